@@ -1,5 +1,7 @@
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { linksOn } from "../../bindings/figures/headless.ts";
+import { READY } from "../../web/course/exercises/index.ts";
 import { editionOf, readAssignment, writeAssignment } from "../../web/course/format/assignment.ts";
 import { fillIn } from "../../web/course/format/placeholders.ts";
 import { packAnswers, unpackAnswers } from "../../web/course/format/saved-answers.ts";
@@ -8,8 +10,6 @@ import { variantFor } from "../../web/course/format/variant.ts";
 import { gradebookCsv, sortOut } from "../../web/course/marking/gradebook.ts";
 import { requireMarkable } from "../../web/course/marking/key.ts";
 import { uploadsOf } from "../../web/course/marking/uploads.ts";
-import { READY } from "../../web/course/ready/index.ts";
-import { linksOn } from "../../web/headless.ts";
 import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
 import { simd } from "./engines.ts";
 import { type FuzzOptions, fuzz, fuzzTimeout } from "./fuzz.ts";

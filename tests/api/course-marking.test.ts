@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { strToU8, zipSync } from "fflate";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
+import { linksOn } from "../../bindings/figures/headless.ts";
 import { fieldFinder, toleranceFor } from "../../web/course/builder/fields-of-result.ts";
 import { findingFor, sampleOf, secondsFor } from "../../web/course/builder/survey.ts";
 import { isClosed, readAssignment, studentsCopy } from "../../web/course/format/assignment.ts";
@@ -11,7 +12,6 @@ import { gradebookCsv, markAll, sortOut, summaryOf } from "../../web/course/mark
 import { keysFor, requireMarkable, solversOn } from "../../web/course/marking/key.ts";
 import { markAnswer } from "../../web/course/marking/marks.ts";
 import { uploadsOf } from "../../web/course/marking/uploads.ts";
-import { linksOn } from "../../web/headless.ts";
 import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
 import { simd } from "./engines.ts";
 import { runView } from "./run-view.ts";

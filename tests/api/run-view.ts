@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { Lab } from "normlab";
-import { computeLink, readLink } from "../../web/headless.ts";
+import { computeLink, readLink } from "../../bindings/figures/headless.ts";
 import { checkpoints } from "./checkpoint/files.ts";
 
 const queryOf = (attributes: Record<string, string>) => String(new URLSearchParams(attributes));

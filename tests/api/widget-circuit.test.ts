@@ -101,10 +101,10 @@ test("wires are measured up to an overflow", async () => {
 
 test("a design's file holds its program and its wires", async () => {
   const design = "Side {h = norm(x); x += attention(h) + ffn(h)}";
-  const snapshot = await runView(lab, { view: "designer", design, layers: "2", width: "8", seeds: "1" });
-  expect(snapshot.figure.caption).toMatch(/^The wiring is a program of 1 line\. Side: /);
-  expect(snapshot.figure.panels[0]).toMatchObject({ title: "Side", summary: snapshot.settings.design.program });
-  expect(readSaved(jsonFile(snapshot), "it", "designer").shown.result).toEqual(snapshot.result);
+  const computed = await runView(lab, { view: "designer", design, layers: "2", width: "8", seeds: "1" });
+  expect(computed.figure.caption).toMatch(/^The wiring is a program of 1 line\. Side: /);
+  expect(computed.figure.panels[0]).toMatchObject({ title: "Side", summary: computed.settings.design.program });
+  expect(readSaved(jsonFile(computed), "it", "designer").shown.result).toEqual(computed.result);
 });
 
 test("quick changes of one kind are undone together, and a new change ends Redo", () => {

@@ -80,17 +80,17 @@ describe("files", () => {
     ],
   });
   const result = { values: Float32Array.of(1, Number.NaN, Number.POSITIVE_INFINITY) };
-  const snapshot = { schema, settings, engine: "simd", complete: true, result, figure: { table } };
+  const computed = { schema, settings, engine: "simd", complete: true, result, figure: { table } };
 
   test("a CSV file holds no formula, and its numbers stay numbers", () => {
-    const [origin, options, ...rows] = csvFile(snapshot).trimEnd().split("\r\n");
+    const [origin, options, ...rows] = csvFile(computed).trimEnd().split("\r\n");
     expect(origin).toMatch(/^# normlab \d[^,;"]*$/);
     expect(options).toMatch(/^# v=1&layers=24&[^,;"]*$/);
     expect(rows).toEqual(["'=A1,x", "'@cmd,-1.5", "' +1,NaN", "a;'=B2,", '"say ""hi""",2']);
   });
 
   test("a JSON file tells NaN from infinity", () => {
-    expect(JSON.parse(jsonFile(snapshot)).result).toEqual({ values: [1, "NaN", "Infinity"] });
+    expect(JSON.parse(jsonFile(computed)).result).toEqual({ values: [1, "NaN", "Infinity"] });
   });
 });
 

@@ -1,7 +1,7 @@
 // Named programs wherever a view takes a placement, and the league table.
 import { limits } from "normlab";
 import { expect, test } from "vitest";
-import { computeLink, readLink } from "../../web/headless.ts";
+import { computeLink, readLink } from "../../bindings/figures/headless.ts";
 import { describePlacements } from "../../web/kit/charts/placements.ts";
 import { formatPlacement } from "../../web/kit/index.ts";
 import { writeQuery } from "../../web/widget/settings/link.ts";
@@ -26,12 +26,12 @@ test.each([
   ["stability", { ...GRID, placements: `pre,${written}`, depths: "1", cell: `${written},0.01,1` }],
   ["stability", { ...GRID, placements: `pre,${written}`, mode: "league", seeds: "2" }],
 ])("%s runs a named program, which comes back whole from its link and its file", async (view, attributes) => {
-  const snapshot = await runView(simd, { view, ...attributes });
-  const { schema, settings, result, figure } = snapshot;
+  const computed = await runView(simd, { view, ...attributes });
+  const { schema, settings, result, figure } = computed;
   expect((result.runs ?? result.cells).map(({ placement }) => placement)).toContainEqual(awkward);
   expect(JSON.stringify(figure.table())).toContain(JSON.stringify(awkward.name).slice(1, -1));
   expect(readLink(simd, writeQuery(schema, settings)).settings).toEqual(settings);
-  expect(readSaved(jsonFile(snapshot), "it", view).shown).toMatchObject({ settings, result });
+  expect(readSaved(jsonFile(computed), "it", view).shown).toMatchObject({ settings, result });
 });
 
 test("a program gives the numbers of the preset that it spells", async () => {

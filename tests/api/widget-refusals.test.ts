@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { computeLink, readLink } from "../../web/headless.ts";
+import { computeLink, readLink } from "../../bindings/figures/headless.ts";
 import { inReadersWords } from "../../web/widget/refusals.ts";
 import { simd } from "./engines.ts";
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { computeLink } from "../../web/headless.ts";
+import { computeLink } from "../../bindings/figures/headless.ts";
 import { setPresets } from "../../web/kit/charts/placements.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";
 import { simd } from "./engines.ts";

@@ -1,6 +1,6 @@
 import { load } from "normlab";
 import { expect, test } from "vitest";
-import { readLink } from "../../web/headless.ts";
+import { readLink } from "../../bindings/figures/headless.ts";
 import { elementSnippet } from "../../web/widget/share/snippets.ts";
 import {
   accessibilityViolations,

@@ -66,7 +66,7 @@ test("the highway's branches close, and its training can be scrubbed, by keyboar
   expect(new Set(await thicknesses(page, 0)).size).toBe(1);
   expect(new Set(await thicknesses(page, 1)).size).toBeGreaterThan(3);
 
-  expect((await press(page, ".film button", "Enter")).result.runs[1].frames).toHaveLength(6);
+  expect((await press(page, ".snapshots button", "Enter")).result.runs[1].frames).toHaveLength(6);
   expect((await press(page, ".scrubber input", "ArrowLeft", "ArrowLeft")).settings["at-step"]).toBe("3");
   expect((await texts(page, ".panel-title"))[0]).toContain("after 3 steps");
 });
@@ -102,7 +102,7 @@ test("attention goes to a layer by thumbnail or keyboard, opens weights, and out
 
   const linked = await site.figure("view=attention&weights=mine.safetensors");
   expect((await settled(linked)).result).toBeNull();
-  expect((await texts(linked, ".film .note"))[0]).toContain("Open mine.safetensors");
+  expect((await texts(linked, ".snapshots .note"))[0]).toContain("Open mine.safetensors");
 });
 
 test.each([

@@ -1,10 +1,10 @@
 // Works the exercises of docs/teaching.md, from the addresses and tolerances that stand there.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { linksOn } from "../../bindings/figures/headless.ts";
+import { READY } from "../../web/course/exercises/index.ts";
 import { figuresOf, isClosed } from "../../web/course/format/assignment.ts";
 import { keyFor, remembering } from "../../web/course/marking/key.ts";
-import { READY } from "../../web/course/ready/index.ts";
-import { linksOn } from "../../web/headless.ts";
 import { relaxedSimd, simd } from "../api/engines.ts";
 
 const teaching = readFileSync(new URL("../../docs/teaching.md", import.meta.url), "utf8");

@@ -1,6 +1,6 @@
 import { defaultText, load } from "normlab";
 import { describe, expect, test } from "vitest";
-import { computeLink } from "../../web/headless.ts";
+import { computeLink } from "../../bindings/figures/headless.ts";
 import { fanOf } from "../../web/views/geometry/fan.ts";
 import { layOut } from "../../web/views/highway/layout.ts";
 

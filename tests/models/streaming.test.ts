@@ -78,7 +78,7 @@ test("the view streams a model that is larger than the engine's memory, from bey
 
   await cardSays(page, "modelA", /Skip each block \(about/);
   await release(0);
-  await (await part(page, '[data-stage="skips"] button')).focus();
+  await (await part(page, '[data-analysis="skips"] button')).focus();
   await page.keyboard.press("Enter");
   await cardSays(page, "modelA", /Skipping each block…/);
   expect(await accessibilityViolations(page)).toEqual([]);

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { load } from "normlab";
 import { describe, expect, test } from "vitest";
-import { computeLink } from "../../web/headless.ts";
+import { computeLink } from "../../bindings/figures/headless.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
 import { modelFiles } from "../api/run-view.ts";
 import { chooseFromMenu, download, dropOnFigure, ready, texts, useSite } from "../browser/harness.ts";

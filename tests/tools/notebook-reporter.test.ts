@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Reporter } from "../../web/notebook/reporter.ts";
-import { HAND_OVER } from "../../web/widget/lent-figure.ts";
+import { HAND_OVER } from "../../web/widget/widget-bridge.ts";
 
 test("questions that have piled up get one report for each of Python's waits, and a sign of life each", () => {
   const sent = { signs: 0, reports: 0 };

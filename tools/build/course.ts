@@ -46,7 +46,7 @@ export async function buildCourse(): Promise<void> {
   await emit("site/normlab-course.js", `(function normlabCourse() {\n"use strict";\n${script}\n})();\n`);
   for (const page of PAGES) await emit(`site/${page.file}`, pageOf(page));
 
-  const ready = join(root, "web/course/ready");
+  const ready = join(root, "web/course/exercises");
   for (const name of await readdir(ready))
     if (name.endsWith(".yaml")) await emit(`site/assignments/${name}`, await readFile(join(ready, name)));
 }

@@ -9,10 +9,10 @@ const EXECUTABLE = 0o755;
 /** The command and `normlab/figures`. They import the module beside them, so a program has one NormlabError. */
 export async function buildNode(): Promise<void> {
   const input = {
-    cli: join(root, "web/cli/main.ts"),
-    figures: join(root, "web/figures/index.ts"),
+    cli: join(root, "bindings/cli/main.ts"),
+    figures: join(root, "bindings/figures/index.ts"),
     options: join(root, "web/widget/option-reference.ts"),
-    "grade-worker": join(root, "web/cli/grade-worker.ts"),
+    "grade-worker": join(root, "bindings/cli/grade-worker.ts"),
   };
   const output = { entryFileNames: "[name].js", chunkFileNames: "shared-[name].js" };
   const checks = { bundlerTimings: false };

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { root } from "../run/paths.ts";
 import { emit } from "./bundle.ts";
 
-const ENTRIES = ["bindings/js/index", "web/widget/index", "web/figures/index"];
+const ENTRIES = ["bindings/js/index", "web/widget/index", "bindings/figures/index"];
 const IMPORT = /(from |import\()"([^"]+)"/g;
 
 /** Writes the declarations that the entries reach, and no others. They may not lean on any other package. */

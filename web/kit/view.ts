@@ -98,11 +98,11 @@ export interface ViewHost<Settings, Result> extends Pick<Computation<Result>, "l
   fail(error: unknown, retry?: () => void): void;
   /** Renders `above` and `below` again, after a change of the controller's own state. */
   refresh(): void;
-  readonly desk: Desk;
+  readonly downloads: Downloads;
 }
 
 /** Hands things over to the reader. */
-export interface Desk {
+export interface Downloads {
   /** Saves a file. Where a sandbox may forbid that, it also shows text to copy. */
   download(fileName: string, content: string | Blob): Promise<void>;
   /** Shows a PyTorch script, with buttons to copy it, and to save it and any text that it trains on. */

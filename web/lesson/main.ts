@@ -1,5 +1,5 @@
 // The lesson's script. It runs in the page's head, so that a stored theme holds from the first paint.
-import { isPackaged } from "../scorm/package.ts";
+import { isPackaged } from "../course/scorm/package.ts";
 import { keepPlace } from "./keep-place.ts";
 import { addMathFont } from "./math-font.ts";
 import { offerDownloads } from "./offline.ts";

@@ -1,4 +1,4 @@
-import { scormPackage } from "../scorm/package.ts";
+import { scormPackage } from "../course/scorm/package.ts";
 import type { NormLabConstructor } from "../widget/index.ts";
 import { baseUrl } from "../widget/share/base-url.ts";
 import { downloadsMayFail, saveFile } from "../widget/share/deliver.ts";

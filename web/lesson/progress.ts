@@ -1,4 +1,4 @@
-import { Session } from "../scorm/session.ts";
+import { Session } from "../course/scorm/session.ts";
 import type { NormLabPredictElement } from "../widget/index.ts";
 
 const VERSION = "1";

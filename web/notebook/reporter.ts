@@ -1,5 +1,5 @@
 import type { NormLabElement } from "../widget/index.ts";
-import { HAND_OVER, type Handover } from "../widget/lent-figure.ts";
+import { HAND_OVER, type Handover } from "../widget/widget-bridge.ts";
 
 /** Jupyter's server drops the connection at a message of 10 MB. */
 const PART_BYTES = 2 ** 20;

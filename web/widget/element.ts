@@ -6,7 +6,6 @@ import { labFor } from "../workers/engines.ts";
 import { pool } from "../workers/pool.ts";
 import { Host, type Owner, type Status } from "./host.ts";
 import type { NormLabElement, NormLabState } from "./index.ts";
-import { HAND_OVER, type Handover } from "./lent-figure.ts";
 import { OBSERVED_ATTRIBUTES } from "./settings/attributes.ts";
 import { Choices } from "./settings/choices.ts";
 import { attributeText, takeEarlyProperties } from "./settings/properties.ts";
@@ -16,11 +15,12 @@ import { handOver } from "./share/hand-over.ts";
 import { isBlob, readSaved, type Saved, savedText } from "./share/saved.ts";
 import type { Subject } from "./share/sharing.ts";
 import { inlineScript } from "./share/snippets.ts";
-import { Sight } from "./sight.ts";
 import { adoptStyles } from "./styles/index.ts";
+import { Display } from "./ui/display.ts";
 import { keepInputInside } from "./ui/keys.ts";
 import { Menu } from "./ui/menu.ts";
-import { Stage } from "./ui/stage.ts";
+import { Visibility } from "./visibility.ts";
+import { HAND_OVER, type Handover } from "./widget-bridge.ts";
 
 /** Lets embed.html hand over what was wrong with its link. */
 export const linkProblems = Symbol("linkProblems");
@@ -64,7 +64,7 @@ export class NormLab extends LitElement {
   #saved: Saved | null = null;
 
   readonly #choices = new Choices(this);
-  readonly #sight = new Sight(this, () => this.#status.state === "loading" && this.#schedule());
+  readonly #visibility = new Visibility(this, () => this.#status.state === "loading" && this.#schedule());
   readonly #menu = new Menu(this, {
     subject: () => this.#subject(),
     open: (file) => {
@@ -73,11 +73,11 @@ export class NormLab extends LitElement {
       else this.open(file).catch(() => {});
     },
     reset: () => {
-      this.#stage.forgetDrafts();
+      this.#display.forgetDrafts();
       this.reset();
     },
   });
-  readonly #stage: Stage = new Stage(this, this.#menu, {
+  readonly #display: Display = new Display(this, this.#menu, {
     current: () => ({ host: this.#host, status: this.#status }),
     painted: (status, result) => status === this.#status && !this.#scheduled && this.#publish(status, result),
   });
@@ -133,13 +133,13 @@ export class NormLab extends LitElement {
       this.#take(readSaved(text, name, this.getAttribute("view")), true);
       this.#settingsChanged();
     } catch (error) {
-      this.#stage.refuseFile(asError(error).message);
+      this.#display.refuseFile(asError(error).message);
       throw error;
     }
   }
 
   settled(): Promise<NormLabState> {
-    this.#sight.wake();
+    this.#visibility.wake();
     if (this.#state === "ready" || this.#state === "error") return Promise.resolve(this.#state);
     if (this.#removed) this.#endUnlessMoved();
     return new Promise((resolve) => this.#waiting.push(resolve));
@@ -176,7 +176,7 @@ export class NormLab extends LitElement {
     adoptStyles(this.renderRoot as ShadowRoot, host?.schema);
     return html`<div class="root" part="frame" data-theme=${host?.settings.theme ?? "auto"}
       @dragover=${this.#menu.onDrag} @drop=${this.#menu.onDrag}>
-      ${this.#stage.render()} ${this.#menu.overlays()}
+      ${this.#display.render()} ${this.#menu.overlays()}
     </div>`;
   }
 
@@ -197,7 +197,7 @@ export class NormLab extends LitElement {
       const remedy = { label: "Retry", action: () => this.#start() };
       this.#ownStatus = { state: "error", error: asError(error), remedy };
     }
-    if (this.#sight.allowance === 0) setTimeout(() => this.#schedule(), HEAD_START_MS);
+    if (this.#visibility.allowance === 0) setTimeout(() => this.#schedule(), HEAD_START_MS);
     else this.#schedule();
   }
 
@@ -211,7 +211,7 @@ export class NormLab extends LitElement {
   #endUnlessMoved(): void {
     queueMicrotask(() => {
       if (this.isConnected) return;
-      this.#sight.seen = false;
+      this.#visibility.seen = false;
       this.#endHost();
       this.#setState("loading");
       this.#changed();
@@ -238,7 +238,7 @@ export class NormLab extends LitElement {
   #take(saved: Saved, overrules: boolean): void {
     this.#saved = saved;
     this.#choices.open(saved.schema.name, saved.texts, overrules);
-    this.#stage.refuseFile("");
+    this.#display.refuseFile("");
     if (saved.shown && this.#host?.schema === saved.schema) this.#host.restore(saved.shown);
   }
 
@@ -249,7 +249,7 @@ export class NormLab extends LitElement {
       if (text && !this.#saved)
         this.#take(readSaved(text, "this page's saved figure", this.getAttribute("view")), false);
     } catch (error) {
-      this.#stage.refuseFile(asError(error).message);
+      this.#display.refuseFile(asError(error).message);
     }
   }
 
@@ -278,7 +278,7 @@ export class NormLab extends LitElement {
     };
     if (problem)
       this.#host.halt(values, { state: "error", error: problem, remedy: { label: "Use defaults instead", action } });
-    else this.#host.update(values, this.#sight.allowance);
+    else this.#host.update(values, this.#visibility.allowance);
     // An engine cannot be loaded during a print.
     if (values.exact && this.#status.state === "loading") labFor(true).catch(() => {});
   }
@@ -286,7 +286,7 @@ export class NormLab extends LitElement {
   #changed(): void {
     const { state } = this.#status;
     if ((state === "running" || state === "loading") && this.hasAttribute("state")) this.#setState(state);
-    this.#stage.follow();
+    this.#display.follow();
   }
 
   #setState(state: NormLabState): void {
@@ -308,7 +308,7 @@ export class NormLab extends LitElement {
       const { error } = status;
       fire("normlab-error", { message: error.message, code: (error as Partial<NormlabError>).code, error });
     } else if (this.#host && result !== null) {
-      this.#stage.announceResult();
+      this.#display.announceResult();
       fire("normlab-result", { view: this.#host.schema.name, settings: this.settings, result });
     }
   }
@@ -317,7 +317,7 @@ export class NormLab extends LitElement {
     if (!this.#host) return null;
     const { schema, settings, shown, shownSettings, status, lab } = this.#host;
     const figure = this.#host.figure();
-    const snapshot = figure && {
+    const computed = figure && {
       schema,
       figure,
       settings: shownSettings,
@@ -326,6 +326,6 @@ export class NormLab extends LitElement {
       complete: shown?.saved?.complete ?? status.state === "ready",
     };
     const themed = this.renderRoot.querySelector(".root") as HTMLElement;
-    return { schema, settings, snapshot, base: baseUrl(this), themed };
+    return { schema, settings, computed, base: baseUrl(this), themed };
   }
 }

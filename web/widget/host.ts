@@ -1,11 +1,11 @@
 import { type Build, type Lab, NormlabError } from "normlab";
-import type { Compute, Controller, Desk, Figure, ViewHost, Work } from "../kit/index.ts";
+import type { Compute, Controller, Downloads, Figure, ViewHost, Work } from "../kit/index.ts";
 import { pool } from "../workers/pool.ts";
 import { createWork } from "../workers/work.ts";
 import { Latest } from "./latest.ts";
 import { inReadersWords } from "./refusals.ts";
 import { needsComputing, type Schema, type Values } from "./settings/settings.ts";
-import { CHEAP_SECONDS } from "./sight.ts";
+import { CHEAP_SECONDS } from "./visibility.ts";
 
 /** Estimated seconds of work above which the widget asks first, so that no link can tie up a tab. */
 export const UNASKED_SECONDS = 30;
@@ -56,7 +56,7 @@ export class Host implements ViewHost<Values, unknown> {
     public settings: Values,
     readonly lab: Lab,
     private readonly owner: Owner,
-    readonly desk: Desk,
+    readonly downloads: Downloads,
   ) {}
 
   /** Takes new, valid settings, and computes if they call for it and it would take less than `allowance` seconds. */

@@ -7,7 +7,7 @@ import { inReadersWords } from "./refusals.ts";
 import { readQuery } from "./settings/link.ts";
 import { pastedQuery } from "./settings/pasted-link.ts";
 import { applies, readSettings, schemaOf, spellOut } from "./settings/settings.ts";
-import type { Snapshot } from "./share/snapshot.ts";
+import type { ComputedFigure } from "./share/computed-figure.ts";
 
 type Texts = Readonly<Record<string, string>>;
 
@@ -31,9 +31,9 @@ export type ComputeOptions = Partial<Pick<Computation<unknown>, "signal" | "prog
 export async function computeOn(
   threads: Threads,
   lab: Lab,
-  { schema, settings }: Pick<Snapshot, "schema" | "settings">,
+  { schema, settings }: Pick<ComputedFigure, "schema" | "settings">,
   { signal = new AbortController().signal, progress = () => {}, files }: ComputeOptions = {},
-): Promise<Snapshot> {
+): Promise<ComputedFigure> {
   const work = createWork(threads, signal, () => settings.exact);
   const result = await schema.view.compute(settings, { lab, work, signal, progress, files });
   const figure = schema.view.present(result, settings, () => {});
@@ -49,7 +49,7 @@ export interface LinkedFigure {
   options: { name: string; label: string }[];
   /** Estimated, for one core. */
   seconds: number;
-  compute(signal?: AbortSignal): Promise<Pick<Snapshot, "result" | "figure">>;
+  compute(signal?: AbortSignal): Promise<Pick<ComputedFigure, "result" | "figure">>;
 }
 
 export interface ExactLinks {

@@ -1,5 +1,5 @@
 // Runs before the rest of the script, and so uses nothing that an old browser lacks.
-import { LENT_LINKS } from "./lent-links.ts";
+import { EXACT_LINKS } from "./widget-bridge.ts";
 
 const MESSAGE =
   "This browser is too old for this figure. It needs Chrome or Edge 120, Firefox 125, Safari 17 (iOS 17), or newer.";
@@ -14,7 +14,7 @@ export function defineRefusal(): void {
   };
   class Refusal extends HTMLElement {
     static readonly inlineScript = refuse;
-    static readonly [LENT_LINKS] = refuse;
+    static readonly [EXACT_LINKS] = refuse;
     readonly state = "error";
     readonly result = null;
     readonly settings = {};

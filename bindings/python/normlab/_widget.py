@@ -19,7 +19,7 @@ NO_ANSWER = (
     "read the figure in a cell that you run once it is drawn"
 )
 
-# A Handover of web/widget/lent-figure.ts.
+# A Handover of web/widget/widget-bridge.ts.
 Report = dict[str, Any]
 
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defaultText, load, NormlabError } from "normlab";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { computeLink, readLink } from "../../../web/headless.ts";
+import { computeLink, readLink } from "../../../bindings/figures/headless.ts";
 import { normSeries } from "../../../web/views/checkpoint/norms.ts";
 import { present } from "../../../web/views/checkpoint/present.ts";
 import { paced } from "../../../web/views/checkpoint/progress.ts";

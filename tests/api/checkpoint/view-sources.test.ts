@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { load } from "normlab";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { computeLink } from "../../../web/headless.ts";
+import { computeLink } from "../../../bindings/figures/headless.ts";
 import { trainingSteps } from "../../../web/views/checkpoint/catalogue.ts";
 import { download, quote } from "../../../web/views/checkpoint/hub.ts";
 import { mergeFiles, sortFiles } from "../../../web/views/checkpoint/model-files.ts";

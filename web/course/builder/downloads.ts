@@ -1,6 +1,6 @@
-import { scormPackage } from "../../scorm/package.ts";
 import { type Assignment, studentsCopy, writeAssignment } from "../format/assignment.ts";
 import { handoutPage } from "../pages/handout.ts";
+import { scormPackage } from "../scorm/package.ts";
 
 interface Download {
   label: string;

@@ -1,13 +1,13 @@
 import { html, LitElement, nothing } from "lit";
 import { asError } from "../../kit/errors.ts";
-import { LENT_LINKS, type LinkLender } from "../../widget/lent-links.ts";
 import type { ExactLinks } from "../../widget/links.ts";
+import { EXACT_LINKS, type LinkProvider } from "../../widget/widget-bridge.ts";
 import { refuse } from "../format/refusal.ts";
 
 async function widgetsLinks(): Promise<ExactLinks> {
-  const widget = (await customElements.whenDefined("norm-lab")) as Partial<LinkLender>;
+  const widget = (await customElements.whenDefined("norm-lab")) as Partial<LinkProvider>;
   // In an old browser the script defines only an element that says so.
-  return widget[LENT_LINKS]?.() ?? refuse("This browser is too old for normlab. Open this page in a newer one.");
+  return widget[EXACT_LINKS]?.() ?? refuse("This browser is too old for normlab. Open this page in a newer one.");
 }
 
 export const sentence = (text: string) => text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&.");

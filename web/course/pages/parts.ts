@@ -4,10 +4,10 @@ import { guard } from "lit/directives/guard.js";
 import { unsafeHTML } from "lit/directives/unsafe-html.js";
 import MarkdownIt from "markdown-it";
 import type { LinkedFigure } from "../../widget/links.ts";
+import { READY } from "../exercises/index.ts";
 import { type Assignment, readAssignment } from "../format/assignment.ts";
 import { at } from "../format/refusal.ts";
 import { textOf } from "../marking/uploads.ts";
-import { READY } from "../ready/index.ts";
 
 /** Raw HTML stays text, and there are no images, which would be fetched from elsewhere. */
 const markdown = new MarkdownIt({ html: false }).disable("image");

@@ -1,6 +1,6 @@
-import { Session, SUSPEND_DATA_LENGTH } from "../../scorm/session.ts";
 import { questionsOf } from "../format/assignment.ts";
 import { refuse } from "../format/refusal.ts";
+import { Session, SUSPEND_DATA_LENGTH } from "../scorm/session.ts";
 import type { OpenStore } from "./store.ts";
 
 /** The learning platform that opened the page from a SCORM package. */

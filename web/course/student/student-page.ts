@@ -1,12 +1,12 @@
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { quoteText } from "../../kit/errors.ts";
+import { READY } from "../exercises/index.ts";
 import { type Assignment, readAssignment } from "../format/assignment.ts";
 import { at, refuse } from "../format/refusal.ts";
 import { canonical, MAX_ID_LENGTH } from "../format/variant.ts";
 import { alert, CoursePage } from "../pages/page.ts";
 import { assignmentIn, fileButton } from "../pages/parts.ts";
-import { READY } from "../ready/index.ts";
 import { Attempt } from "./attempt.ts";
 import { HandIn } from "./hand-in.ts";
 import { platformStore } from "./platform-store.ts";

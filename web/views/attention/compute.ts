@@ -1,6 +1,6 @@
 import type { Lab } from "normlab";
-import { secondsOfFilm } from "../../kit/film/options.ts";
 import { type Computation, jobsIn } from "../../kit/index.ts";
+import { secondsOfSnapshots } from "../../kit/snapshots/options.ts";
 import { runOptions, type Settings, stepsOf } from "./options.ts";
 import { type Result, requireFewMaps } from "./result.ts";
 
@@ -9,7 +9,7 @@ export const jobs = jobsIn<typeof import("./jobs.ts")>("attention");
 export function cost(settings: Settings, lab: Lab): number {
   if (settings.weights) return 0;
   requireFewMaps(settings, stepsOf(settings).length);
-  return secondsOfFilm(lab, runOptions(settings), stepsOf(settings));
+  return secondsOfSnapshots(lab, runOptions(settings), stepsOf(settings));
 }
 
 export async function compute(settings: Settings, { work, progress, files }: Computation<Result>): Promise<Result> {
@@ -21,7 +21,7 @@ export async function compute(settings: Settings, { work, progress, files }: Com
   }
   let result: Result | undefined;
   await work.run(
-    jobs.film,
+    jobs.snapshots,
     { options: runOptions(settings), steps: stepsOf(settings), phrase },
     {
       onUpdate({ about, ...frame }) {

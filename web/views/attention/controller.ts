@@ -1,7 +1,7 @@
 import { range } from "d3-array";
 import { css, html, nothing } from "lit";
-import { filmControls } from "../../kit/film/controls.ts";
 import { type Controller, fileInput, openFileInput, problemText, select, type ViewHost } from "../../kit/index.ts";
+import { snapshotControls } from "../../kit/snapshots/controls.ts";
 import { compute, jobs } from "./compute.ts";
 import { focusOf } from "./focus.ts";
 import type { Settings } from "./options.ts";
@@ -49,9 +49,9 @@ export class AttentionController implements Controller<Result> {
     const { host } = this;
     const { weights } = host.settings;
     const steps = host.result?.frames.map(({ step }) => step) ?? [];
-    if (!weights) return filmControls(host, steps, "Watch this model learn.");
+    if (!weights) return snapshotControls(host, steps, "Watch this model learn.");
     const isMissing = !host.result && this.file?.name !== weights;
-    return html`<div class="film">
+    return html`<div class="snapshots">
       <button type="button" @click=${() => host.change({ weights: "" })}>Close</button>
       <span class="note" role="status">${isMissing ? `A link does not hold weights. Open ${weights} to see this figure.` : weights}</span>
     </div>`;
@@ -76,6 +76,6 @@ export class AttentionController implements Controller<Result> {
 
 export const controllerStyles = css`
   .inside { display: flex; flex-wrap: wrap; gap: 8px 20px; }
-  .inside .film { flex: 1 1 320px; min-width: 0; overflow-wrap: anywhere; }
+  .inside .snapshots { flex: 1 1 320px; min-width: 0; overflow-wrap: anywhere; }
   .thumbnail { cursor: pointer; }
 `;

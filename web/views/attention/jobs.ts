@@ -1,5 +1,5 @@
 import { type AttentionInside, defaultText, NormlabError, type TrainOptions } from "normlab";
-import { record } from "../../kit/film/record.ts";
+import { record } from "../../kit/snapshots/record.ts";
 import { characterIds } from "../../kit/training/characters.ts";
 import type { JobContext } from "../../kit/work.ts";
 import { MOST_TOKENS, type Moment, type Result, requireFewMaps } from "./result.ts";
@@ -18,7 +18,7 @@ function read(phrase: string, vocabulary: readonly string[], context: number) {
   return { tokens, ids: characterIds(tokens, vocabulary, { text: "phrase", model: "this model" }) };
 }
 
-export async function film(
+export async function snapshots(
   { options, steps, phrase }: { options: TrainOptions; steps: number[]; phrase: string },
   context: JobContext<Moment & { about: Omit<Result, "frames"> }>,
 ): Promise<void> {

@@ -1,6 +1,4 @@
 import type { TrainOptions } from "normlab";
-import { filmOptions, pointerOption } from "../../kit/film/options.ts";
-import { frameSteps } from "../../kit/film/record.ts";
 import {
   layersOption,
   modelConfig,
@@ -11,6 +9,8 @@ import {
   stringOption,
   textOption,
 } from "../../kit/index.ts";
+import { pointerOption, snapshotOptions } from "../../kit/snapshots/options.ts";
+import { frameSteps } from "../../kit/snapshots/record.ts";
 import { trainingOptions } from "../../kit/training/options.ts";
 import { MOST_TOKENS, NUMBERS_KEPT, numbersInFrame } from "./result.ts";
 
@@ -20,8 +20,8 @@ const ofFreshModel = {
   task,
   placement: placementOption({ default: "pre", primary: true }),
   layers: layersOption({ default: 8, max: 96, slider: [1, 24], primary: false }),
-  ...filmOptions,
-  learningRate: { ...filmOptions.learningRate, primary: true },
+  ...snapshotOptions,
+  learningRate: { ...snapshotOptions.learningRate, primary: true },
   steps,
   ...model,
   qkNorm: { ...model.qkNorm, primary: true },

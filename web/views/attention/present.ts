@@ -12,8 +12,8 @@ import {
   sentences,
 } from "../../kit/charts/index.ts";
 import { drawMap, visible } from "../../kit/charts/token-map.ts";
-import { filmCode } from "../../kit/film/options.ts";
 import { type Figure, literal, type Panel, textCode, variable } from "../../kit/index.ts";
+import { snapshotCode } from "../../kit/snapshots/options.ts";
 import { type Scrubber, scrubberOf, withCursor } from "../../kit/training/scrubber.ts";
 import { type Focus, focusOf } from "./focus.ts";
 import { attentionGrid, cosineGrid, drawThumbnails } from "./maps.ts";
@@ -79,7 +79,7 @@ const look = () => {
   const { heads, similarity } = lab.insideAttention(run, ${literal(ids)});
   console.log(run.history.length, run.${isText ? "evaluate" : "accuracy"}(), ...heads.flat(), ...similarity);
 };
-${filmCode(stepsOf(settings))}`;
+${snapshotCode(stepsOf(settings))}`;
 }
 
 export function present(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {

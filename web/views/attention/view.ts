@@ -1,5 +1,5 @@
-import { filmStyles } from "../../kit/film/controls.ts";
 import { defineView, is } from "../../kit/index.ts";
+import { snapshotStyles } from "../../kit/snapshots/controls.ts";
 import { compute, cost } from "./compute.ts";
 import { AttentionController, controllerStyles } from "./controller.ts";
 import { options } from "./options.ts";
@@ -18,7 +18,7 @@ export default defineView({
   description:
     "The attention map and the token × token grid of similarity, by layer and head, for a fresh model, one in training or saved weights.",
   options,
-  styles: [...filmStyles, controllerStyles],
+  styles: [...snapshotStyles, controllerStyles],
   cost,
   compute,
   shape: is.object({

@@ -5,7 +5,7 @@ import { codeOfCalls, matrixFacts } from "../../kit/index.ts";
 import { callsOf, type Result } from "./compute.ts";
 import { diagram, diagramHeight } from "./diagram.ts";
 import type { Settings } from "./options.ts";
-import { formatOnWire, type Wire, type Wiring, wiresOf } from "./wires.ts";
+import { type ClassicPlacement, formatOnWire, type Wire, wiresOf } from "./wires.ts";
 
 const WHERE = { pre: "the norm is on the branch", post: "the norm is on the stream" };
 
@@ -44,10 +44,10 @@ export function present(result: Result, settings: Settings): Figure {
   const wires = { pre: wiresOf("pre", result.pre), post: wiresOf("post", result.post) };
   const magnitudes = [...wires.pre, ...wires.post].map(({ values }) => values.magnitude);
   const largest = Math.max(...magnitudes.filter(Number.isFinite));
-  const wirings: Wiring[] = ["pre", "post"];
+  const wirings: ClassicPlacement[] = ["pre", "post"];
   const { tokens, width } = result.pre;
 
-  const panel = (wiring: Wiring): Panel => ({
+  const panel = (wiring: ClassicPlacement): Panel => ({
     title: `${placementLabel(wiring)}: ${WHERE[wiring]}`,
     summary: wires[wiring].map(({ role, formula, values }) => `${role} ${formula}: ${inWords(values)}.`).join(" "),
     span: "half",

@@ -1,7 +1,7 @@
 import type { BlockTrace, SublayerTrace, Summary } from "normlab";
 import { formatFixed, formatNumber } from "../../kit/charts/index.ts";
 
-export type Wiring = "pre" | "post";
+export type ClassicPlacement = "pre" | "post";
 
 /** A wire, and the part that it comes out of. The input comes out of none. */
 export interface Wire {
@@ -20,7 +20,7 @@ const SUBLAYERS = {
 const NORM = { kind: "norm", label: "LayerNorm" } as const;
 const SUM = { kind: "sum", label: "+" } as const;
 
-function sublayerWires(wiring: Wiring, trace: SublayerTrace, x: string, y: string): Wire[] {
+function sublayerWires(wiring: ClassicPlacement, trace: SublayerTrace, x: string, y: string): Wire[] {
   const { label, symbol } = SUBLAYERS[trace.name];
   const sublayer = { kind: "sublayer", label } as const;
   const role = y === "y" ? "output" : "stream";
@@ -41,7 +41,7 @@ function sublayerWires(wiring: Wiring, trace: SublayerTrace, x: string, y: strin
 }
 
 /** Every wire of a block, from its input down to its output. */
-export function wiresOf(wiring: Wiring, { sublayers }: BlockTrace): Wire[] {
+export function wiresOf(wiring: ClassicPlacement, { sublayers }: BlockTrace): Wire[] {
   const names = sublayers.length === 1 ? "xy" : "xzy";
   return sublayers.flatMap((trace, index): Wire[] => [
     ...(index === 0 ? [{ lane: "stream", role: "input", formula: "x", values: trace.input } as const] : []),

@@ -1,6 +1,7 @@
 import { css, html, nothing } from "lit";
 import { formatBytes, formatList } from "../../kit/charts/index.ts";
 import { fileInput, openFileInput, problemText, type ViewHost } from "../../kit/index.ts";
+import { analysisRows } from "./analysis-rows.ts";
 import { problemOf, progressOf, setAsideStatus, sizeText, statusOf } from "./card-text.ts";
 import { listedBytes } from "./catalogue.ts";
 import { Chooser } from "./chooser.ts";
@@ -11,15 +12,14 @@ import { isModelFile, NEEDED_FILES } from "./model-files.ts";
 import { type ModelKey, options, type Settings, settingsFor } from "./options.ts";
 import type { Result } from "./result.ts";
 import type { Slot } from "./slot.ts";
-import { stageRows } from "./stage-rows.ts";
 
 export const styles = css`
   .models { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); gap: 0.75rem; }
-  .model, .model .beside, .model .stage { display: flex; flex-direction: column; gap: 0.5rem; min-width: 0; }
+  .model, .model .beside, .model .analysis { display: flex; flex-direction: column; gap: 0.5rem; min-width: 0; }
   .model.dragged { outline: 2px dashed var(--colour-accent); }
   .model p { overflow-wrap: anywhere; }
   .model > .row { margin-top: auto; }
-  .model .beside, .model .stage { padding-top: 0.5rem; border-top: 1px solid var(--colour-border); }
+  .model .beside, .model .analysis { padding-top: 0.5rem; border-top: 1px solid var(--colour-border); }
   .chart-picker { display: flex; flex-wrap: wrap; align-items: end; gap: 0.5rem 1.5rem; margin: 0.75rem 0; }
   .chart-picker .segments span { padding-inline: 8px; }
   .chart-picker .row { overflow-wrap: anywhere; }
@@ -70,7 +70,7 @@ export class Card {
         <button type="button" class=${isOwn ? "" : "quiet"} ?hidden=${!takesFiles} @click=${openFileInput}>Pick files…</button>
         ${fileInput(this.#add, true)}
       </div>
-      ${chosen.loaded ? stageRows(chosen.loaded.survey) : nothing}
+      ${chosen.loaded ? analysisRows(chosen.loaded.survey) : nothing}
       ${candidate ? this.#candidate(candidate) : nothing} ${setAside.map((load) => this.#setAside(load))}
     </div>`;
   }

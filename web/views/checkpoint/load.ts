@@ -77,7 +77,7 @@ export abstract class Load {
   /** A crash of its worker takes the model with it. A twin has a worker of its own. */
   noticeCrash(): void {
     const failure = this.loaded?.survey.failure;
-    if (failure && failure.stage !== "twin" && !(failure.error instanceof NormlabError)) this.fail(failure.error);
+    if (failure && failure.analysis !== "twin" && !(failure.error instanceof NormlabError)) this.fail(failure.error);
   }
 
   /** The weights stay as they are. A model that is still on its way gets the files when it has arrived. */

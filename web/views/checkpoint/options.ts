@@ -1,4 +1,3 @@
-import { pointerOption } from "../../kit/film/options.ts";
 import {
   booleanOption,
   choiceOption,
@@ -11,6 +10,7 @@ import {
   stringOption,
   textBox,
 } from "../../kit/index.ts";
+import { pointerOption } from "../../kit/snapshots/options.ts";
 import { isRevision, MAIN, OWN_FILES, readModelName, type Source } from "./source.ts";
 
 /** The model's card changes it. */
@@ -63,7 +63,7 @@ function hubOption(): Option<string> {
   };
 }
 
-/** Unlike the pointers of a film, these need the model to run again. */
+/** Unlike the pointers into snapshots, these need the model to run again. */
 const focusOption = (label: string, help: string) => ({
   ...pointerOption({ label, help, min: 1, max: 8192 }),
   redrawOnly: false,

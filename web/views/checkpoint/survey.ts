@@ -1,20 +1,20 @@
+import { ANALYSES, type Analysis, secondsOf } from "./analyses.ts";
 import { blockOf, focusOf, sharesIn } from "./focus.ts";
 import type { Pass } from "./measurer.ts";
 import type { OpenModel } from "./open-model.ts";
 import type { ModelKey, Settings } from "./options.ts";
 import { paced, type Run } from "./progress.ts";
 import type { Focus, Measurement, ModelResult } from "./result.ts";
-import { STAGES, type Stage, secondsOf } from "./stages.ts";
 
 /** Skips or a twin that would take longer wait for a click. */
 const UNASKED_SECONDS = 30;
 /** These follow one another. A map is quick as a rule, and does not wait behind them. */
-const QUEUE: readonly Stage[] = ["profile", "skips", "twin"];
+const QUEUE: readonly Analysis[] = ["profile", "skips", "twin"];
 
 type Watch = { signal: AbortSignal; onUpdate(fraction: number): void };
 
 /** Each has an option of its name, which turns it off. */
-const isExtra = (stage: Stage) => stage === "skips" || stage === "twin";
+const isExtra = (analysis: Analysis) => analysis === "skips" || analysis === "twin";
 const isAt = (focus: Focus, other?: Focus | null) => focus.block === other?.block && focus.head === other.head;
 
 /** Without the measurements that have been turned off since they were taken. */
@@ -27,15 +27,15 @@ function askedFor(known: ModelResult, { twin, skips }: Settings): ModelResult {
 export class Survey {
   /** All that is known so far. It is a new object only when it has changed. */
   result: ModelResult | undefined;
-  readonly runs = new Map<Stage, Run & { abort: AbortController }>();
-  failure: { stage: Stage; error: unknown } | undefined;
+  readonly runs = new Map<Analysis, Run & { abort: AbortController }>();
+  failure: { analysis: Analysis; error: unknown } | undefined;
   #settings!: Settings;
   /** What the tokens and the random weights follow from. */
   #inputs: unknown[] = [];
   /** The latest measurements, which are of those inputs only while there is a `result`. */
   #known: { result: ModelResult; seed: number; seconds: number } | undefined;
-  /** The stages that the reader has asked for (true) or cancelled (false). */
-  readonly #decided = new Map<Stage, boolean>();
+  /** The analyses that the reader has asked for (true) or cancelled (false). */
+  readonly #decided = new Map<Analysis, boolean>();
 
   constructor(
     private readonly model: OpenModel,
@@ -44,8 +44,8 @@ export class Survey {
     private readonly unaskedSeconds = UNASKED_SECONDS,
   ) {}
 
-  /** The stages that are still to be done, now or after a click. */
-  get pending(): Stage[] {
+  /** The analyses that are still to be done, now or after a click. */
+  get pending(): Analysis[] {
     const { result, focus } = this;
     if (!result || !focus) return ["profile"];
     const { trained, twin, attention } = result;
@@ -55,35 +55,37 @@ export class Survey {
       skips: this.#settings.skips && !trained.skips,
       twin: this.#settings.twin && (!twin || (trained.skips && !twin.skips)),
     };
-    return STAGES.filter((stage) => lacks[stage]);
+    return ANALYSES.filter((analysis) => lacks[analysis]);
   }
 
   get focus(): Focus | undefined {
     return this.result && focusOf(this.#settings, this.card, this.result);
   }
 
-  /** Of the stages that are done, or go ahead without a click. */
+  /** Of the analyses that are done, or go ahead without a click. */
   get fraction(): number {
-    const queue = QUEUE.filter((stage) => !isExtra(stage) || this.#settings[stage]);
-    const index = queue.findIndex((stage) => this.runs.has(stage));
+    const queue = QUEUE.filter((analysis) => !isExtra(analysis) || this.#settings[analysis]);
+    const index = queue.findIndex((analysis) => this.runs.has(analysis));
     if (index < 0) return this.runs.get("map")?.fraction ?? 1;
-    const stages = this.model.summary.isStreamed ? index + 1 : queue.length;
-    return (index + (this.runs.get(queue[index] as Stage)?.fraction ?? 0)) / stages;
+    const analyses = this.model.summary.isStreamed ? index + 1 : queue.length;
+    return (index + (this.runs.get(queue[index] as Analysis)?.fraction ?? 0)) / analyses;
   }
 
-  secondsFor(stage: Stage): number | undefined {
-    return this.#known && secondsOf(askedFor(this.#known.result, this.#settings), this.#known.seconds)[stage];
+  secondsFor(analysis: Analysis): number | undefined {
+    return this.#known && secondsOf(askedFor(this.#known.result, this.#settings), this.#known.seconds)[analysis];
   }
 
-  isWanted(stage: Stage): boolean {
-    return this.#decided.get(stage) ?? (!isExtra(stage) || (this.secondsFor(stage) ?? 0) <= this.unaskedSeconds);
+  isWanted(analysis: Analysis): boolean {
+    return (
+      this.#decided.get(analysis) ?? (!isExtra(analysis) || (this.secondsFor(analysis) ?? 0) <= this.unaskedSeconds)
+    );
   }
 
-  /** Whether the reader should have a say in this stage, or has had. */
-  isLong(stage: Stage): boolean {
-    const run = this.runs.get(stage);
-    const isSlow = run && (run.secondsLeft !== null || (stage !== "map" && this.model.summary.isStreamed));
-    return isSlow || this.#decided.has(stage) || !this.isWanted(stage);
+  /** Whether the reader should have a say in this analysis, or has had. */
+  isLong(analysis: Analysis): boolean {
+    const run = this.runs.get(analysis);
+    const isSlow = run && (run.secondsLeft !== null || (analysis !== "map" && this.model.summary.isStreamed));
+    return isSlow || this.#decided.has(analysis) || !this.isWanted(analysis);
   }
 
   /** Measures what these settings call for and is not known yet. */
@@ -104,51 +106,51 @@ export class Survey {
     this.#advance();
   }
 
-  decide(stage: Stage, isWanted: boolean): void {
+  decide(analysis: Analysis, isWanted: boolean): void {
     if (isWanted) this.failure = undefined;
-    else this.#forget(stage);
-    this.#decided.set(stage, isWanted);
+    else this.#forget(analysis);
+    this.#decided.set(analysis, isWanted);
     this.#advance();
     this.changed();
   }
 
-  /** The next `follow` begins the interrupted or failed stages again. */
+  /** The next `follow` begins the interrupted or failed analyses again. */
   stop(): void {
     for (const { abort } of this.runs.values()) abort.abort();
     this.runs.clear();
     this.failure = undefined;
   }
 
-  #forget(stage: Stage): void {
-    this.runs.get(stage)?.abort.abort();
-    this.runs.delete(stage);
-    this.#decided.delete(stage);
+  #forget(analysis: Analysis): void {
+    this.runs.get(analysis)?.abort.abort();
+    this.runs.delete(analysis);
+    this.#decided.delete(analysis);
   }
 
   #advance(): void {
-    for (const stage of this.pending) {
-      const isFree = (stage === "map" ? [stage] : QUEUE).every((other) => !this.runs.has(other));
-      if (isFree && this.isWanted(stage) && !this.failure) void this.#perform(stage);
+    for (const analysis of this.pending) {
+      const isFree = (analysis === "map" ? [analysis] : QUEUE).every((other) => !this.runs.has(other));
+      if (isFree && this.isWanted(analysis) && !this.failure) void this.#perform(analysis);
     }
   }
 
-  async #perform(stage: Stage): Promise<void> {
+  async #perform(analysis: Analysis): Promise<void> {
     const run: Run & { abort: AbortController } = { fraction: 0, secondsLeft: null, abort: new AbortController() };
     const { signal } = run.abort;
     const onUpdate = paced((progress) => {
       Object.assign(run, progress);
       this.changed();
     });
-    this.runs.set(stage, run);
-    const work = { profile: this.#profile, map: this.#map, skips: this.#skip, twin: this.#measureTwin }[stage];
+    this.runs.set(analysis, run);
+    const work = { profile: this.#profile, map: this.#map, skips: this.#skip, twin: this.#measureTwin }[analysis];
     try {
       await work.call(this, { signal, onUpdate });
     } catch (error) {
-      if (!signal.aborted) this.failure = { stage, error };
+      if (!signal.aborted) this.failure = { analysis, error };
     }
     if (signal.aborted) return;
-    this.#decided.delete(stage);
-    this.runs.delete(stage);
+    this.#decided.delete(analysis);
+    this.runs.delete(analysis);
     this.#advance();
     this.changed();
   }

@@ -60,7 +60,7 @@ export class Race {
     const { host } = this;
     try {
       const { scripts, text } = pytorch(host.settings, host.lab);
-      host.desk.showScript("This design in PyTorch", scripts.join(), text);
+      host.downloads.showScript("This design in PyTorch", scripts.join(), text);
     } catch (error) {
       host.fail(error);
     }

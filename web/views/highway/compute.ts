@@ -1,23 +1,23 @@
 import { sum } from "d3-array";
 import type { Lab } from "normlab";
-import { secondsOfFilm } from "../../kit/film/options.ts";
 import { type Computation, jobsIn } from "../../kit/index.ts";
+import { secondsOfSnapshots } from "../../kit/snapshots/options.ts";
 import { runOptions, type Settings, stepsOf } from "./options.ts";
 import type { Result, Run } from "./result.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("highway");
 
 export const cost = (settings: Settings, lab: Lab) =>
-  sum(settings.placements, (placement) => secondsOfFilm(lab, runOptions(settings, placement), stepsOf(settings)));
+  sum(settings.placements, (placement) => secondsOfSnapshots(lab, runOptions(settings, placement), stepsOf(settings)));
 
 export async function compute(settings: Settings, { work, progress }: Computation<Result>): Promise<Result> {
   const { placements } = settings;
   const steps = stepsOf(settings);
   const runs = placements.map((): Run | undefined => undefined);
   const result = () => ({ runs: runs.filter((run) => run !== undefined) });
-  const films = placements.map((placement, index) =>
+  const recordings = placements.map((placement, index) =>
     work.run(
-      jobs.film,
+      jobs.snapshots,
       { options: runOptions(settings, placement), steps },
       {
         onUpdate({ wiring, ...frame }) {
@@ -28,6 +28,6 @@ export async function compute(settings: Settings, { work, progress }: Computatio
       },
     ),
   );
-  await Promise.all(films);
+  await Promise.all(recordings);
   return result();
 }

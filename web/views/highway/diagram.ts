@@ -3,10 +3,10 @@ import { max } from "d3-array";
 import { nothing, type SVGTemplateResult, svg } from "lit";
 import { colours, drawing, type Frame, formatNumber, type Look, shorten, textWidth } from "../../kit/charts/index.ts";
 import { layOut, type Place, type Strip } from "./layout.ts";
-import type { Flow, Wiring } from "./result.ts";
+import type { Flow, RoadMap } from "./result.ts";
 
 export interface Stack extends Look {
-  wiring: Wiring;
+  wiring: RoadMap;
   flow: Flow;
 }
 

@@ -1,13 +1,13 @@
 import type { Roads, TrainOptions } from "normlab";
-import { record } from "../../kit/film/record.ts";
+import { record } from "../../kit/snapshots/record.ts";
 import type { JobContext } from "../../kit/work.ts";
-import type { Flow, Moment, Wiring } from "./result.ts";
+import type { Flow, Moment, RoadMap } from "./result.ts";
 
 const flowOf = ({ boundaries, totals, wires }: Roads): Flow => ({ boundaries, totals, wires });
 
-export async function film(
+export async function snapshots(
   { options, steps }: { options: TrainOptions; steps: number[] },
-  context: JobContext<Moment & { wiring: Wiring }>,
+  context: JobContext<Moment & { wiring: RoadMap }>,
 ): Promise<void> {
   const { lab } = context;
   const run = lab.train(options);

@@ -2,7 +2,7 @@
 // in the lanes to one side and other bypasses to the other. Blocks that do not fit are folded into the middle.
 import { max, min, range, sum } from "d3-array";
 import type { Junction } from "normlab";
-import type { Wiring } from "./result.ts";
+import type { RoadMap } from "./result.ts";
 
 export interface Place extends Junction {
   along: number;
@@ -38,7 +38,7 @@ function lanesOf(junctions: readonly Junction[], readers: number[][]): number[] 
   });
 }
 
-export function layOut({ junctions, boundaryJunctions }: Wiring, length: number): Strip {
+export function layOut({ junctions, boundaryJunctions }: RoadMap, length: number): Strip {
   const layers = boundaryJunctions.length - 1;
   const readers = junctions.map((): number[] => []);
   for (const [index, { inputs }] of junctions.entries()) for (const input of inputs) readers[input]?.push(index);

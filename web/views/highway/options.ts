@@ -1,6 +1,4 @@
 import type { Placement, TrainOptions } from "normlab";
-import { filmOptions } from "../../kit/film/options.ts";
-import { frameSteps } from "../../kit/film/record.ts";
 import {
   choiceOption,
   integerOption,
@@ -12,6 +10,8 @@ import {
   type SettingsOf,
   textOption,
 } from "../../kit/index.ts";
+import { snapshotOptions } from "../../kit/snapshots/options.ts";
+import { frameSteps } from "../../kit/snapshots/record.ts";
 import { MAX_STEPS } from "../../kit/training/options.ts";
 
 export const options = {
@@ -25,8 +25,8 @@ export const options = {
     primary: true,
     redrawOnly: true,
   }),
-  ...filmOptions,
-  warmup: { ...filmOptions.warmup, primary: true },
+  ...snapshotOptions,
+  warmup: { ...snapshotOptions.warmup, primary: true },
   steps: integerOption({
     label: "Steps",
     help: "The length of the training.",

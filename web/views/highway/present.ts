@@ -1,6 +1,6 @@
 import { formatCount, lineChart, plural, sentences, withLooks } from "../../kit/charts/index.ts";
-import { filmCode } from "../../kit/film/options.ts";
 import { type Figure, literal, type Panel, textCode, variable } from "../../kit/index.ts";
+import { snapshotCode } from "../../kit/snapshots/options.ts";
 import { scrubberOf, withCursor } from "../../kit/training/scrubber.ts";
 import { drawStacks, formatShare } from "./diagram.ts";
 import { runOptions, type Settings, stepsOf } from "./options.ts";
@@ -36,7 +36,7 @@ for (const options of ${literal(calls)}) {
       console.log(run.history.length, branches, boundaries, wires);
     }
   };
-  ${filmCode(stepsOf(settings)).replaceAll("\n", "\n  ")}
+  ${snapshotCode(stepsOf(settings)).replaceAll("\n", "\n  ")}
   run.dispose();
 }`;
 }

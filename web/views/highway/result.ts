@@ -1,6 +1,6 @@
 import type { Placement, Roads } from "normlab";
 
-export type Wiring = Pick<Roads, "junctions" | "output" | "boundaryJunctions">;
+export type RoadMap = Pick<Roads, "junctions" | "output" | "boundaryJunctions">;
 export type Flow = Pick<Roads, "boundaries" | "totals" | "wires">;
 
 export interface Moment {
@@ -13,7 +13,7 @@ export interface Moment {
 
 export interface Run {
   placement: Placement;
-  wiring: Wiring;
+  wiring: RoadMap;
   frames: Moment[];
 }
 

@@ -1,5 +1,5 @@
-import { filmControls, filmStyles } from "../../kit/film/controls.ts";
 import { defineView, is } from "../../kit/index.ts";
+import { snapshotControls, snapshotStyles } from "../../kit/snapshots/controls.ts";
 import { compute, cost } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
@@ -15,13 +15,14 @@ export default defineView<typeof options, Result>({
   description:
     "A stack's wiring, with each wire as thick as the gradient that flows back along it, before training and during it.",
   options,
-  styles: filmStyles,
+  styles: snapshotStyles,
   cost,
   compute,
   shape: is.object({ runs: is.list(is.object({ placement: is.placement, wiring, frames: is.list(frame) })) }),
   present,
   controller: (host) => ({
     update: (kept) => (kept ? host.ready(kept) : host.compute(compute)),
-    above: () => filmControls(host, recordedSteps(host.result), "Train these models, and watch their wires change."),
+    above: () =>
+      snapshotControls(host, recordedSteps(host.result), "Train these models, and watch their wires change."),
   }),
 });

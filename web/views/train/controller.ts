@@ -204,7 +204,7 @@ export class RaceController implements Controller<Result> {
       script: (run) =>
         this.takeHome(() => {
           const { scripts, text } = pytorch({ ...settings, runs: [run] }, host.lab);
-          host.desk.showScript("This run as a PyTorch script", scripts.join(), text);
+          host.downloads.showScript("This run as a PyTorch script", scripts.join(), text);
         }),
       file:
         race &&
@@ -212,7 +212,7 @@ export class RaceController implements Controller<Result> {
           this.takeHome(async () => {
             const { step, content } = await race.file(index, kind);
             const { label } = describeRuns(race.settings.runs)[index] as Look;
-            await host.desk.download(fileName(label, step, kind), content);
+            await host.downloads.download(fileName(label, step, kind), content);
           })),
     });
     return html`${cards}${this.problem ? html`<p class="problem" role="alert">${this.problem}</p>` : nothing}`;

@@ -2,7 +2,7 @@ import { render, type SVGTemplateResult, svg } from "lit";
 import { colours, FONT_SIZE, wrapText } from "../../kit/charts/index.ts";
 import { chooseCaption } from "../settings/common.ts";
 import { layOut, PANEL_GAP, type Slot } from "../ui/layout.ts";
-import { provenance, type Snapshot, settingsLine } from "./snapshot.ts";
+import { type ComputedFigure, provenance, settingsLine } from "./computed-figure.ts";
 
 const MARGIN = 20;
 
@@ -66,18 +66,18 @@ function fillRow(row: readonly Slot[], width: number, chartHeight: number | unde
   }));
 }
 
-export function rowsAt({ figure, settings }: Snapshot, width: number): Slot[][] {
+export function rowsAt({ figure, settings }: ComputedFigure, width: number): Slot[][] {
   return layOut(figure.panels, width - 2 * MARGIN, settings);
 }
 
 /** The charts, with the facts and settings under them. A slide has no caption, and sets the charts' height. */
-export function compose(snapshot: Snapshot, width: number, slide?: { chartHeight: number }): Composition {
-  const { figure, settings } = snapshot;
+export function compose(computed: ComputedFigure, width: number, slide?: { chartHeight: number }): Composition {
+  const { figure, settings } = computed;
   const column = new Column(width - 2 * MARGIN);
-  for (const row of rowsAt(snapshot, width)) column.row(fillRow(row, column.width, slide?.chartHeight));
+  for (const row of rowsAt(computed, width)) column.row(fillRow(row, column.width, slide?.chartHeight));
   const facts = (figure.facts ?? []).map(({ label, value }) => `${label}: ${value}`);
   column.text(facts.join("  ·  "), FONT_SIZE, colours.text);
   if (!slide) column.text(chooseCaption(settings.caption, figure.caption), 13, colours.text);
-  column.text(`${provenance(snapshot)}: ${settingsLine(snapshot)}`, slide ? 7 : 10, colours.muted);
+  column.text(`${provenance(computed)}: ${settingsLine(computed)}`, slide ? 7 : 10, colours.muted);
   return { content: column.parts, width, height: Math.ceil(column.bottom + MARGIN - 16) };
 }

@@ -1,7 +1,7 @@
 import { problemText } from "../../kit/index.ts";
 import type { Host, Status } from "../host.ts";
-import type { Handover } from "../lent-figure.ts";
 import { spellOut } from "../settings/settings.ts";
+import type { Handover } from "../widget-bridge.ts";
 
 function pytorch({ schema, settings, lab }: Host): Handover["pytorch"] {
   try {

@@ -1,8 +1,8 @@
 import { html, render, svg } from "lit";
 import { colours, FONT_FAMILY, FONT_SIZE, PALETTE } from "../../kit/charts/index.ts";
 import type { Composition } from "./composition.ts";
+import type { ComputedFigure } from "./computed-figure.ts";
 import { description } from "./saved.ts";
-import type { Snapshot } from "./snapshot.ts";
 
 /** The colours that the widget has now, with the page's own custom properties. */
 function resolveColours(image: SVGSVGElement, themed: HTMLElement): void {
@@ -27,12 +27,16 @@ export interface Picture {
 }
 
 /** A stand-alone SVG file. */
-export function svgPicture(snapshot: Snapshot, { content, width, height }: Composition, themed: HTMLElement): Picture {
+export function svgPicture(
+  computed: ComputedFigure,
+  { content, width, height }: Composition,
+  themed: HTMLElement,
+): Picture {
   const holder = document.createElement("div");
   render(
     html`<svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" font-family=${FONT_FAMILY}
-      font-size=${FONT_SIZE} role="img">${svg`<title>${snapshot.schema.view.title}</title>
-      <metadata>${JSON.stringify(description(snapshot))}</metadata>
+      font-size=${FONT_SIZE} role="img">${svg`<title>${computed.schema.view.title}</title>
+      <metadata>${JSON.stringify(description(computed))}</metadata>
       <rect width=${width} height=${height} fill=${colours.background} />
       ${content}`}</svg>`,
     holder,

@@ -5,7 +5,7 @@ import { problemText, quoteText } from "../../kit/index.ts";
 import { bytesOf } from "../../kit/inputs/files.ts";
 import type { Shown } from "../host.ts";
 import { FORMAT_VERSION, readSettings, type Schema, schemaOf, spellOut } from "../settings/settings.ts";
-import { type Snapshot, version } from "./snapshot.ts";
+import { type ComputedFigure, version } from "./computed-figure.ts";
 
 export interface Saved {
   schema: Schema;
@@ -31,13 +31,13 @@ function keepNumbers(_key: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
 }
 
-export function description({ schema, settings, engine, complete }: Omit<Snapshot, "figure" | "result">) {
+export function description({ schema, settings, engine, complete }: Omit<ComputedFigure, "figure" | "result">) {
   const texts = spellOut(schema, settings);
   return { normlab: version, v: Number(FORMAT_VERSION), view: schema.name, engine, complete, settings: texts };
 }
 
-export function jsonFile(snapshot: Omit<Snapshot, "figure">, indent = 2): string {
-  return `${JSON.stringify({ ...description(snapshot), result: snapshot.result }, keepNumbers, indent)}\n`;
+export function jsonFile(computed: Omit<ComputedFigure, "figure">, indent = 2): string {
+  return `${JSON.stringify({ ...description(computed), result: computed.result }, keepNumbers, indent)}\n`;
 }
 
 function refusal(name: string, cause: unknown): NormlabError {

@@ -1,17 +1,17 @@
+import { scormPackage } from "../../course/scorm/package.ts";
 import { sentences } from "../../kit/charts/index.ts";
-import type { Desk } from "../../kit/index.ts";
-import { scormPackage } from "../../scorm/package.ts";
+import type { Downloads } from "../../kit/index.ts";
 import { needsComputing, type Schema, type Values } from "../settings/settings.ts";
 import { type EmbedChoice, embedForm } from "../ui/embed-form.ts";
 import type { Sheet } from "../ui/sheet.ts";
 import { slideForm } from "../ui/slide-form.ts";
 import { isLocal } from "./base-url.ts";
 import { compose } from "./composition.ts";
+import type { ComputedFigure } from "./computed-figure.ts";
 import { copyText } from "./deliver.ts";
 import { pictureUrl, pngFile, svgPicture } from "./image.ts";
 import { jsonFile } from "./saved.ts";
 import { chartsThatFit, composeSlide, labelPoints, withCharts } from "./slide.ts";
-import type { Snapshot } from "./snapshot.ts";
 import { elementSnippet, iframeSnippet, linkTo, standalonePage } from "./snippets.ts";
 import { csvFile, javaScriptCall, resultText } from "./texts.ts";
 
@@ -33,7 +33,7 @@ export interface MenuGroup {
   items: { label: string; action: (() => unknown) | null }[];
 }
 
-export interface MenuDesk extends Desk {
+export interface Outlets extends Downloads {
   show(sheet: Sheet): void;
   announce(message: string): void;
 }
@@ -42,7 +42,7 @@ export interface MenuDesk extends Desk {
 export interface Subject {
   schema: Schema;
   settings: Values;
-  snapshot: Snapshot | null;
+  computed: ComputedFigure | null;
   base: string | null;
   /** The element that holds the theme's colours. */
   themed: HTMLElement;
@@ -56,26 +56,26 @@ function embeddedHeight(root: HTMLElement): number {
   return height;
 }
 
-export function sharingMenu(desk: MenuDesk, { schema, settings, snapshot, base, themed }: Subject): MenuGroup[] {
+export function sharingMenu(outlets: Outlets, { schema, settings, computed, base, themed }: Subject): MenuGroup[] {
   const name = `normlab-${schema.name}`;
   const { linkLeavesOut, waitsForClick } = schema.view;
   function pageOf(values: Values): string {
     const travels =
-      snapshot && (snapshot.complete || waitsForClick) && !needsComputing(schema, snapshot.settings, values);
-    return standalonePage(base, schema, values, travels ? snapshot : null);
+      computed && (computed.complete || waitsForClick) && !needsComputing(schema, computed.settings, values);
+    return standalonePage(base, schema, values, travels ? computed : null);
   }
-  const savePage = (values = settings) => desk.download(`${name}.html`, pageOf(values));
+  const savePage = (values = settings) => outlets.download(`${name}.html`, pageOf(values));
   const savePackage = () =>
-    desk.download(`${name}-scorm.zip`, scormPackage("figure", schema.view.title, pageOf(settings)));
+    outlets.download(`${name}-scorm.zip`, scormPackage("figure", schema.view.title, pageOf(settings)));
   const noLink = (values: Values) => ({
     note: base ? TOO_LONG : NO_ADDRESS,
     offer: { label: "Download this figure as one HTML file", action: () => savePage(values) },
   });
 
   async function copy(title: string, text: string, done: string, caveats = ""): Promise<void> {
-    if (await copyText(text, themed)) desk.announce(caveats ? `${done}. ${caveats}` : done);
+    if (await copyText(text, themed)) outlets.announce(caveats ? `${done}. ${caveats}` : done);
     else
-      desk.show({
+      outlets.show({
         title,
         text,
         note: sentences("This page does not allow the clipboard, so copy the text from here.", caveats),
@@ -84,7 +84,7 @@ export function sharingMenu(desk: MenuDesk, { schema, settings, snapshot, base, 
 
   async function copyLink(): Promise<void> {
     const link = base && linkTo(base, schema, settings);
-    if (!link) desk.show({ title: "Link", ...noLink(settings) });
+    if (!link) outlets.show({ title: "Link", ...noLink(settings) });
     else
       await copy(
         "Link",
@@ -100,22 +100,22 @@ export function sharingMenu(desk: MenuDesk, { schema, settings, snapshot, base, 
     const sheet = { title: "Embed code", form: embedForm(schema, choice, (next) => embed(next, height)) };
     const place = base ? isLocal(base) && LOCAL : "Put normlab-widget.js in the same folder as your page.";
     const note = sentences(place, linkLeavesOut);
-    if (choice.form === "element") desk.show({ ...sheet, note, text: elementSnippet(base ?? "", schema, values) });
+    if (choice.form === "element") outlets.show({ ...sheet, note, text: elementSnippet(base ?? "", schema, values) });
     else if (link) {
-      const notes = sentences(note, !snapshot && NOT_RUN);
-      desk.show({ ...sheet, note: notes, text: iframeSnippet(link, schema.view.title, height) });
-    } else desk.show({ ...sheet, ...noLink(values) });
+      const notes = sentences(note, !computed && NOT_RUN);
+      outlets.show({ ...sheet, note: notes, text: iframeSnippet(link, schema.view.title, height) });
+    } else outlets.show({ ...sheet, ...noLink(values) });
   }
 
-  function slide(taken: Snapshot, chosen?: number[]): unknown {
+  function slide(taken: ComputedFigure, chosen?: number[]): unknown {
     const { panels } = taken.figure;
     const asks = panels.length > CHARTS_PER_SLIDE;
     const charts = chosen ?? (asks ? chartsThatFit(taken) : [...panels.keys()]);
     const composition = composeSlide(withCharts(taken, charts));
     const picture = svgPicture(taken, composition, themed);
-    const action = async () => desk.download(`${name}-slide.png`, await pngFile(picture, SLIDE_PIXELS));
+    const action = async () => outlets.download(`${name}-slide.png`, await pngFile(picture, SLIDE_PIXELS));
     if (!asks) return action();
-    return desk.show({
+    return outlets.show({
       title: "PNG for slides",
       form: slideForm(panels, charts, (next) => slide(taken, next)),
       note: `The labels come out at ${labelPoints(composition)} points. A projector needs 12 or more: fewer charts give larger labels.`,
@@ -124,14 +124,14 @@ export function sharingMenu(desk: MenuDesk, { schema, settings, snapshot, base, 
     });
   }
 
-  const documentPicture = (taken: Snapshot) => svgPicture(taken, compose(taken, DOCUMENT_WIDTH), themed);
-  const withResult = (action: (snapshot: Snapshot) => unknown) => (snapshot ? () => action(snapshot) : null);
-  const save = (suffix: string, make: (snapshot: Snapshot) => string | Promise<Blob>) =>
-    withResult(async (taken) => desk.download(name + suffix, await make(taken)));
-  const copyResult = (taken: Snapshot) =>
+  const documentPicture = (taken: ComputedFigure) => svgPicture(taken, compose(taken, DOCUMENT_WIDTH), themed);
+  const withResult = (action: (computed: ComputedFigure) => unknown) => (computed ? () => action(computed) : null);
+  const save = (suffix: string, make: (computed: ComputedFigure) => string | Promise<Blob>) =>
+    withResult(async (taken) => outlets.download(name + suffix, await make(taken)));
+  const copyResult = (taken: ComputedFigure) =>
     copy("My result", resultText(taken, base && linkTo(base, schema, taken.settings)), "Result copied");
-  const showCall = (taken: Snapshot) =>
-    desk.show({ title: "JavaScript call", text: javaScriptCall(taken), fileName: `${name}.mjs` });
+  const showCall = (taken: ComputedFigure) =>
+    outlets.show({ title: "JavaScript call", text: javaScriptCall(taken), fileName: `${name}.mjs` });
 
   return [
     {

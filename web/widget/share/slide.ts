@@ -2,7 +2,7 @@ import { svg } from "lit";
 import { FONT_SIZE } from "../../kit/charts/index.ts";
 import { somePanels } from "../ui/layout.ts";
 import { type Composition, compose, rowsAt } from "./composition.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { ComputedFigure } from "./computed-figure.ts";
 
 /** A 16:9 slide is 13⅓ inches wide. On a canvas of this width, a pixel becomes a point. */
 const SLIDE_POINTS = 960;
@@ -11,20 +11,20 @@ const CANVAS_WIDTHS = [720, 800, SLIDE_POINTS, 1120, 1280, 1600];
 const SHORTEST_CHART = 170;
 
 const heightOf = (width: number) => (width * 9) / 16;
-const tight = (snapshot: Snapshot, width: number) => compose(snapshot, width, { chartHeight: SHORTEST_CHART });
+const tight = (computed: ComputedFigure, width: number) => compose(computed, width, { chartHeight: SHORTEST_CHART });
 
-export function withCharts(snapshot: Snapshot, chosen: readonly number[]): Snapshot {
-  const panels = somePanels(snapshot.figure.panels, (_, index) => chosen.includes(index));
-  return { ...snapshot, figure: { ...snapshot.figure, panels } };
+export function withCharts(computed: ComputedFigure, chosen: readonly number[]): ComputedFigure {
+  const panels = somePanels(computed.figure.panels, (_, index) => chosen.includes(index));
+  return { ...computed, figure: { ...computed.figure, panels } };
 }
 
 /** The indices of the charts in as many leading rows as a projector can show, and at least in one. */
-export function chartsThatFit(snapshot: Snapshot): number[] {
-  const indices = snapshot.figure.panels.flatMap(({ finePrint }, index) => (finePrint ? [] : [index]));
+export function chartsThatFit(computed: ComputedFigure): number[] {
+  const indices = computed.figure.panels.flatMap(({ finePrint }, index) => (finePrint ? [] : [index]));
   let fitting: number[] = [];
-  for (const row of rowsAt(withCharts(snapshot, indices), SLIDE_POINTS)) {
+  for (const row of rowsAt(withCharts(computed, indices), SLIDE_POINTS)) {
     const more = indices.slice(0, fitting.length + row.length);
-    if (fitting.length && tight(withCharts(snapshot, more), SLIDE_POINTS).height > heightOf(SLIDE_POINTS)) break;
+    if (fitting.length && tight(withCharts(computed, more), SLIDE_POINTS).height > heightOf(SLIDE_POINTS)) break;
     fitting = more;
   }
   return fitting;
@@ -42,14 +42,14 @@ function centred({ content, width, height }: Composition): Composition {
 }
 
 /** On the smallest canvas, and so with the largest labels, on which the charts still have room. */
-export function composeSlide(snapshot: Snapshot): Composition {
+export function composeSlide(computed: ComputedFigure): Composition {
   for (const width of CANVAS_WIDTHS) {
-    const spare = heightOf(width) - tight(snapshot, width).height;
+    const spare = heightOf(width) - tight(computed, width).height;
     if (spare < 0) continue;
-    const chartHeight = SHORTEST_CHART + Math.floor(spare / rowsAt(snapshot, width).length);
-    return centred(compose(snapshot, width, { chartHeight }));
+    const chartHeight = SHORTEST_CHART + Math.floor(spare / rowsAt(computed, width).length);
+    return centred(compose(computed, width, { chartHeight }));
   }
-  return centred(tight(snapshot, Math.max(...CANVAS_WIDTHS)));
+  return centred(tight(computed, Math.max(...CANVAS_WIDTHS)));
 }
 
 /** The size of a chart's labels once the image fills a slide. */

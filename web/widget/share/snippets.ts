@@ -1,7 +1,7 @@
 import { MAX_LINK_LENGTH, writeQuery } from "../settings/link.ts";
 import { FORMAT_VERSION, type Schema, spellOut, type Values } from "../settings/settings.ts";
+import { type ComputedFigure, version } from "./computed-figure.ts";
 import { jsonFile } from "./saved.ts";
-import { type Snapshot, version } from "./snapshot.ts";
 
 /** Line breaks are escaped too, since HTML would change a carriage return and Markdown would end at a blank line. */
 function escapeHtml(text: string): string {
@@ -24,10 +24,15 @@ style="border: 0" allow="clipboard-write" loading="lazy"></iframe>`;
 const UNWRITABLE = /[\0\p{Cs}]/u;
 
 /** A result, or a text that no attribute can hold, goes inside the element as its JSON file. */
-function element(schema: Schema, settings: Values, snapshot: Snapshot | null, extra: Record<string, string> = {}) {
+function element(
+  schema: Schema,
+  settings: Values,
+  computed: ComputedFigure | null,
+  extra: Record<string, string> = {},
+) {
   const texts = spellOut(schema, settings);
-  const needsFile = snapshot !== null || Object.values(texts).some((text) => UNWRITABLE.test(text));
-  const figure = { engine: "simd", complete: true, result: null, ...snapshot, schema, settings } as const;
+  const needsFile = computed !== null || Object.values(texts).some((text) => UNWRITABLE.test(text));
+  const figure = { engine: "simd", complete: true, result: null, ...computed, schema, settings } as const;
   const file = needsFile
     ? `<script type="application/json">${jsonFile(figure, 0).trim().replaceAll("<", "\\u003c")}</script>`
     : "";
@@ -48,7 +53,12 @@ export function inlineScript(): string {
   return `<script>(${source})();</script>`;
 }
 
-export function standalonePage(base: string | null, schema: Schema, values: Values, snapshot: Snapshot | null): string {
+export function standalonePage(
+  base: string | null,
+  schema: Schema,
+  values: Values,
+  computed: ComputedFigure | null,
+): string {
   return `<!doctype html>
 <html lang="en-GB">
 <head>
@@ -61,7 +71,7 @@ export function standalonePage(base: string | null, schema: Schema, values: Valu
 </head>
 <body>
 <main style="max-width: 960px; margin: 24px auto">
-${element(schema, values, snapshot, base ? { "base-url": base } : {})}
+${element(schema, values, computed, base ? { "base-url": base } : {})}
 </main>
 ${inlineScript()}
 </body>

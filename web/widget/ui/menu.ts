@@ -1,7 +1,7 @@
 import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { asError, fileInput } from "../../kit/index.ts";
 import { dataUrl, downloadsMayFail, saveFile } from "../share/deliver.ts";
-import { type MenuDesk, type MenuGroup, type Subject, sharingMenu } from "../share/sharing.ts";
+import { type MenuGroup, type Outlets, type Subject, sharingMenu } from "../share/sharing.ts";
 import { dataTable } from "./data-table.ts";
 import { type Sheet, sheetTemplate } from "./sheet.ts";
 
@@ -15,7 +15,7 @@ export interface MenuActions {
 }
 
 /** The menu that every widget has, and what it opens: a sheet, the data table or a passing message. */
-export class Menu implements MenuDesk {
+export class Menu implements Outlets {
   sheet: Sheet | null = null;
   #open = false;
   /** The button that opened the sheet, which gets the focus back. */
@@ -87,9 +87,9 @@ export class Menu implements MenuDesk {
   }
 
   table() {
-    const snapshot = this.#tableShown && this.actions.subject()?.snapshot;
-    return snapshot
-      ? dataTable(snapshot.schema.view.title, snapshot.figure.table(), () => this.#toggleTable())
+    const computed = this.#tableShown && this.actions.subject()?.computed;
+    return computed
+      ? dataTable(computed.schema.view.title, computed.figure.table(), () => this.#toggleTable())
       : nothing;
   }
 
@@ -118,7 +118,7 @@ export class Menu implements MenuDesk {
     if (!subject) return nothing;
     const tableLabel = this.#tableShown ? "Hide data table" : "Data table";
     const figure = [
-      { label: tableLabel, action: subject.snapshot && (() => this.#toggleTable()) },
+      { label: tableLabel, action: subject.computed && (() => this.#toggleTable()) },
       {
         label: "Open saved JSON…",
         action: () => this.element.renderRoot.querySelector<HTMLElement>(".root > input")?.click(),

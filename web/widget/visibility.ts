@@ -6,7 +6,7 @@ import { windowOf } from "./window-of.ts";
 export const CHEAP_SECONDS = 5;
 
 /** Knows whether the reader has had an element near the screen, and so how much work it may start. */
-export class Sight implements ReactiveController {
+export class Visibility implements ReactiveController {
   seen = false;
   #observer: IntersectionObserver | undefined;
 

@@ -21,7 +21,7 @@ export interface Source {
 }
 
 /** Draws what the host has. The figure here changes only when it is painted, so text and charts agree. */
-export class Stage implements ReactiveController {
+export class Display implements ReactiveController {
   #figure: Figure | null = null;
   #slots: Slot[] = [];
   #width = ASSUMED_WIDTH;

@@ -2,8 +2,8 @@ import { openAsBlob } from "node:fs";
 import { open, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { views } from "../../web/widget/views.ts";
 import { runLink } from "../figures/index.ts";
-import { views } from "../widget/views.ts";
 import { defineCommand, UsageError } from "./command.ts";
 import { withProgress } from "./progress.ts";
 

@@ -2,8 +2,8 @@
 import type { ModelResult } from "./result.ts";
 
 /** In their order. The twin's blocks are skipped only once the model's have been. */
-export const STAGES = ["profile", "map", "skips", "twin"] as const;
-export type Stage = (typeof STAGES)[number];
+export const ANALYSES = ["profile", "map", "skips", "twin"] as const;
+export type Analysis = (typeof ANALYSES)[number];
 
 /** Skipping every block takes about this share of a profile's time, for each block. */
 const SKIP_COST = 0.25;

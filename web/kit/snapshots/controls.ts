@@ -5,24 +5,24 @@ import { scrubberOf, scrubberStyles, slider } from "../training/scrubber.ts";
 type Host = Pick<ViewHost<{ train: boolean; atStep: number | null }, unknown>, "settings" | "change" | "offers">;
 
 /** The button that starts the training, and then the slider over the `steps` that have a picture. */
-export function filmControls(host: Host, steps: readonly number[], invitation: string) {
+export function snapshotControls(host: Host, steps: readonly number[], invitation: string) {
   const { train, atStep } = host.settings;
   const button = html`<button type="button" class=${train ? "" : "primary"}
     @click=${() => host.change({ train: !train, atStep: null })}>${train ? "Reset" : "Train"}</button>`;
   const scrubber = scrubberOf(steps, atStep, (to) => host.change(to));
-  return html`<div class="film">
+  return html`<div class="snapshots">
     ${host.offers("train") ? button : nothing}
     ${train ? slider(scrubber) : host.offers("train") ? html`<span class="note">${invitation}</span>` : nothing}
   </div>`;
 }
 
-export const filmStyles = [
+export const snapshotStyles = [
   scrubberStyles,
   css`
-    .film { display: flex; align-items: center; gap: 12px; }
-    .film > button { flex: none; min-width: 72px; }
-    .film .scrubber { flex: 1; flex-wrap: wrap; gap: 0 12px; margin: 0; }
-    .film .scrubber input { min-width: 120px; }
-    @media print { .film { display: none; } }
+    .snapshots { display: flex; align-items: center; gap: 12px; }
+    .snapshots > button { flex: none; min-width: 72px; }
+    .snapshots .scrubber { flex: 1; flex-wrap: wrap; gap: 0 12px; margin: 0; }
+    .snapshots .scrubber input { min-width: 120px; }
+    @media print { .snapshots { display: none; } }
   `,
 ];

@@ -1,15 +1,15 @@
 // The public face of `normlab/figures`: any figure's link, computed in Node.
 import { NormlabError } from "normlab";
-import { computeFigure, readLink } from "../headless.ts";
-import { rejectText } from "../kit/index.ts";
-import { MODEL_KEYS } from "../views/checkpoint/options.ts";
-import { OWN_FILES } from "../views/checkpoint/source.ts";
-import { inReadersWords } from "../widget/refusals.ts";
-import { pastedQuery } from "../widget/settings/pasted-link.ts";
-import { type Schema, spellOut } from "../widget/settings/settings.ts";
-import { jsonFile } from "../widget/share/saved.ts";
-import { csvFile } from "../widget/share/texts.ts";
-import { labFor } from "../workers/engines.ts";
+import { rejectText } from "../../web/kit/index.ts";
+import { MODEL_KEYS } from "../../web/views/checkpoint/options.ts";
+import { OWN_FILES } from "../../web/views/checkpoint/source.ts";
+import { inReadersWords } from "../../web/widget/refusals.ts";
+import { pastedQuery } from "../../web/widget/settings/pasted-link.ts";
+import { type Schema, spellOut } from "../../web/widget/settings/settings.ts";
+import { jsonFile } from "../../web/widget/share/saved.ts";
+import { csvFile } from "../../web/widget/share/texts.ts";
+import { labFor } from "../../web/workers/engines.ts";
+import { computeFigure, readLink } from "./headless.ts";
 
 export interface RunLinkOptions {
   /** Called with the share that is done, from 0 to 1. A figure that is quick may never call it. */
@@ -60,8 +60,8 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
     const lab = await labFor(settings.exact);
     // It refuses at once what would fail for memory halfway.
     schema.view.cost(settings, lab);
-    const snapshot = await computeFigure(lab, { schema, settings }, { signal, progress, files });
-    const { engine, result, figure } = snapshot;
+    const computed = await computeFigure(lab, { schema, settings }, { signal, progress, files });
+    const { engine, result, figure } = computed;
     return {
       view: schema.name,
       settings: spellOut(schema, settings),
@@ -69,8 +69,8 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
       result,
       caption: figure.caption,
       table: () => figure.table(),
-      json: () => jsonFile(snapshot),
-      csv: () => csvFile(snapshot),
+      json: () => jsonFile(computed),
+      csv: () => csvFile(computed),
     };
   } catch (error) {
     throw signal?.aborted ? signal.reason : inReadersWords(error, { schema, settings });

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The `normlab` command. Ctrl+C is left to the system, since a handler would have to wait for a call into the core.
 import { NormlabError } from "normlab";
-import { asError, quoteText } from "../kit/index.ts";
-import { version } from "../widget/share/snapshot.ts";
+import { asError, quoteText } from "../../web/kit/index.ts";
+import { version } from "../../web/widget/share/computed-figure.ts";
 import { type Command, UsageError } from "./command.ts";
 import { grade } from "./grade.ts";
 import { run } from "./run.ts";

@@ -1,4 +1,15 @@
-/** The notebook's half is a script of its own, which reads a figure through this. It is no public member. */
+// The course kit and the notebook are scripts of their own, which reach the widget's through these two symbols.
+// Neither is a public member.
+import type { ExactLinks } from "./links.ts";
+
+/** On the element's class: computes links on the exact engine, for the course kit. */
+export const EXACT_LINKS = Symbol.for("normlab.links");
+
+export interface LinkProvider {
+  [EXACT_LINKS](): Promise<ExactLinks>;
+}
+
+/** On an element: reads its figure, for the notebook. */
 export const HAND_OVER = Symbol.for("normlab.handover");
 
 /** All that a figure has to give. */

@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
-import { asError, quoteText } from "../kit/index.ts";
+import { asError, quoteText } from "../../web/kit/index.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Parsed<Given extends Options> = ReturnType<typeof parseArgs<{ options: Given; allowPositionals: true }>>;

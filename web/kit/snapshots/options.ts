@@ -10,7 +10,7 @@ export function pointerOption(spec: { label: string; help: string; min: number; 
 }
 
 /** Their defaults are the race's. */
-export const filmOptions = {
+export const snapshotOptions = {
   train: {
     ...booleanOption({ label: "Train", help: "Trains the model, and keeps pictures on the way.", default: false }),
     ...ownControl,
@@ -26,12 +26,12 @@ export const filmOptions = {
 };
 
 /** A frame is counted as five steps. */
-export function secondsOfFilm(lab: Lab, { model, batchSize }: TrainOptions, steps: readonly number[]): number {
+export function secondsOfSnapshots(lab: Lab, { model, batchSize }: TrainOptions, steps: readonly number[]): number {
   return secondsOfModel(lab, { work: "step", model, batchSize }, (steps.at(-1) ?? 0) + 5 * steps.length);
 }
 
 /** For a "JavaScript call": trains `run`, and calls `look` at each of `steps`. */
-export function filmCode(steps: readonly number[]): string {
+export function snapshotCode(steps: readonly number[]): string {
   return steps.length === 1
     ? "look();"
     : `look();\nfor await (const { step, diverged } of run)\n  if (diverged || [${steps.slice(1).join(", ")}].includes(step)) look();`;

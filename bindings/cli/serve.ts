@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import sirv from "sirv";
-import { quoteText } from "../kit/index.ts";
+import { quoteText } from "../../web/kit/index.ts";
 import { defineCommand, UsageError } from "./command.ts";
 
 const LAST_PORT = 65535;

@@ -6,7 +6,7 @@ import { briefSettings, type Schema, type Values } from "../settings/settings.ts
 export { version };
 
 /** A result as it stands, with all that an export says about it. */
-export interface Snapshot {
+export interface ComputedFigure {
   schema: Schema;
   settings: Values;
   engine: Build;
@@ -17,11 +17,11 @@ export interface Snapshot {
 }
 
 /** "normlab 0.1.0, growth view, simd engine" */
-export function provenance({ schema, engine, complete }: Snapshot): string {
+export function provenance({ schema, engine, complete }: ComputedFigure): string {
   return `normlab ${version}, ${schema.name} view, ${engine} engine${complete ? "" : ", unfinished"}`;
 }
 
-export function settingsLine({ schema, settings }: Snapshot): string {
+export function settingsLine({ schema, settings }: ComputedFigure): string {
   return briefSettings(schema, settings)
     .map(([name, text]) => `${name}=${/\s/.test(text) ? `“${text}”` : text}`)
     .join(" ");

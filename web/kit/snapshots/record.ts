@@ -1,4 +1,4 @@
-// A film is a model measured at some steps of its training. This half runs in a worker.
+// Snapshots are measurements of a model at some steps of its training. This half runs in a worker.
 import type { TrainingRun } from "normlab";
 import type { JobContext } from "../work.ts";
 
