@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "model_handle.h"
+#include "training/chains.h"
 #include "training/induction.h"
 #include "training/training.h"
 
@@ -23,10 +24,18 @@ val createCorpus(const val& data, const val& vocab) {
   });
 }
 
-/// Without a corpus, the task is induction.
-std::shared_ptr<const Source> sourceOf(const val& corpus) {
-  if (corpus.isUndefined()) return std::make_shared<Induction>();
-  return corpus.as<std::shared_ptr<Corpus>>();
+bool isTask(const val& data) { return !data["task"].isUndefined(); }
+
+/// `data` is a corpus, or names a task.
+std::shared_ptr<const Source> sourceOf(const val& data, int context) {
+  if (!isTask(data)) return data.as<std::shared_ptr<Corpus>>();
+  if (get<std::string>(data, "task") == "chains") return std::make_shared<Chains>(context, get<int>(data, "chains"));
+  return std::make_shared<Induction>();
+}
+
+Schedule scheduleNamed(const std::string& name) {
+  if (name == "cosine") return Schedule::cosine;
+  return name == "trapezoid" ? Schedule::trapezoid : Schedule::constant;
 }
 
 val describeCorpus(const Corpus& text) {
@@ -47,31 +56,31 @@ val profileCorpus(const Corpus& text, const val& source, int rows, std::uint32_t
   });
 }
 
-val requireContext(const val& corpus, Index context) {
+val requireContext(const val& data, int context) {
   return guarded([&] {
-    sourceOf(corpus)->requireContext(context);
+    sourceOf(data, context)->requireContext(context);
     return val::undefined();
   });
 }
 
 /// Two handles, which share the run.
 template <class T>
-val startTraining(const ModelConfig& config, const val& corpus, const TrainingOptions& options) {
-  const auto run = std::make_shared<Training<T>>(config, sourceOf(corpus), options);
+val startTraining(const ModelConfig& config, const val& data, const TrainingOptions& options) {
+  const auto run = std::make_shared<Training<T>>(config, sourceOf(data, config.context), options);
   return record({{"run", val(run)}, {"model", handleOf(std::shared_ptr<Transformer<T>>(run, &run->model()))}});
 }
 
-val createTraining(const val& corpus, const val& model, const val& source) {
+val createTraining(const val& data, const val& model, const val& source) {
   return guarded([&] {
     const ModelConfig config = readConfig(model);
     const TrainingOptions options{.steps = get<int>(source, "steps"),
                                   .batchSize = get<Index>(source, "batchSize"),
                                   .step = readStepOptions(source),
                                   .warmup = get<int>(source, "warmup"),
-                                  .cosine = get<std::string>(source, "schedule") == "cosine",
+                                  .schedule = scheduleNamed(get<std::string>(source, "schedule")),
                                   .seed = get<std::uint32_t>(source, "seed"),
-                                  .tracksAccuracy = corpus.isUndefined()};
-    return (config.dtype == Dtype::f64 ? startTraining<double> : startTraining<float>)(config, corpus, options);
+                                  .tracksAccuracy = isTask(data)};
+    return (config.dtype == Dtype::f64 ? startTraining<double> : startTraining<float>)(config, data, options);
   });
 }
 
@@ -93,14 +102,17 @@ struct TrainingMethods {
   static val evaluate(Training<T>& run, bool withAccuracy) {
     return guarded([&] {
       const Evaluation result = run.evaluate(withAccuracy);
-      return val(withAccuracy ? result.accuracy : result.loss);
+      return record({{"loss", val(result.loss)},
+                     {"accuracy", val(result.accuracy)},
+                     {"counted", array(result.tally.counted)},
+                     {"right", array(result.tally.right)}});
     });
   }
   static val guesses(Training<T>& run) {
     return guarded([&] {
       const Batch& batch = run.example();
       val counted = val::array();
-      for (Index at = 0; at < batch.tokens; ++at) counted.set(at, run.source().counts(batch, at));
+      for (Index at = 0; at < batch.tokens; ++at) counted.set(at, run.source().lookups(batch, at) > 0);
       return record({{"inputs", array(batch.inputs)},
                      {"targets", array(batch.targets)},
                      {"guesses", array(run.guesses())},

@@ -51,6 +51,7 @@ export type { Build, EngineMemory } from "./types/base-lab.ts";
 export type { Estimate, EstimateOptions } from "./types/estimate.ts";
 export type {
   Guesses,
+  LinkAccuracy,
   LoadedWeights,
   Monitor,
   ProfileOptions,
@@ -58,6 +59,7 @@ export type {
   ResolvedTrainOptions,
   ResumeOptions,
   SampleOptions,
+  Task,
   TextDescription,
   TextModelConfig,
   Tokens,

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "training/source.h"
+#include "training/task.h"
 
 namespace normlab {
 
 /// A sequence is a random cycle of distinct symbols, repeated. To go on with it, a model must find where the current
 /// symbol stood before and copy what followed, which takes two layers of attention.
-class Induction : public Source {
+class Induction : public Task {
  public:
   static constexpr int symbols = 16;
   static constexpr int shortestCycle = 4;
@@ -14,13 +14,13 @@ class Induction : public Source {
 
   [[nodiscard]] int vocab() const override { return symbols; }
   void requireContext(Index context) const override;
-  void drawTraining(Random& random, Batch& batch) const override;
-  [[nodiscard]] Index heldOutCount(Index /*context*/) const override { return mostHeldOut; }
-  void copyHeldOut(Index first, Batch& batch) const override;
   /// One cycle, and its first symbol again.
   [[nodiscard]] std::vector<std::int32_t> opening() const override;
   /// Only a symbol that has appeared before has a successor that can be known.
-  [[nodiscard]] bool counts(const Batch& batch, Index at) const override;
+  [[nodiscard]] Index lookups(const Batch& batch, Index at) const override;
+
+ private:
+  void drawSequence(Random& random, Batch& batch, Index row) const override;
 };
 
 }  // namespace normlab

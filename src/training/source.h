@@ -25,10 +25,11 @@ class Source {
   [[nodiscard]] virtual Index heldOutCount(Index context) const = 0;
   virtual void copyHeldOut(Index first, Batch& batch) const = 0;
 
-  /// What a sample goes on from, unless it is given a prompt.
-  [[nodiscard]] virtual std::vector<std::int32_t> opening() const = 0;
-  /// Whether the guess at this place of a batch counts towards accuracy.
-  [[nodiscard]] virtual bool counts(const Batch& /*batch*/, Index /*at*/) const { return true; }
+  /// What a sample goes on from, unless it is given a prompt. Empty where the targets are not the next tokens.
+  [[nodiscard]] virtual std::vector<std::int32_t> opening() const { return {}; }
+  /// How many times a model must look back to find the target at this place of a batch. A guess counts towards
+  /// accuracy unless that is 0.
+  [[nodiscard]] virtual Index lookups(const Batch& /*batch*/, Index /*at*/) const { return 1; }
 };
 
 }  // namespace normlab

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace normlab {
 namespace {
@@ -32,9 +33,15 @@ std::int32_t drawToken(In<T> logits, double temperature, Random& random) {
 
 double TrainingOptions::learningRateAt(int stepNumber) const {
   const double peak = step.optimiser.learningRate;
-  if (stepNumber <= warmup) return peak * (static_cast<double>(stepNumber) / warmup);
-  if (!cosine) return peak;
+  const double risen = stepNumber <= warmup ? static_cast<double>(stepNumber) / warmup : 1;
+  constexpr double fallingShare = 0.3;
+  if (schedule == Schedule::trapezoid) return peak * std::min(risen, (steps - stepNumber) / (fallingShare * steps));
+  if (schedule == Schedule::constant || stepNumber <= warmup) return peak * risen;
   return peak * (1 + std::cos(std::numbers::pi * (stepNumber - warmup) / (steps - warmup))) / 2;
+}
+
+double Tally::accuracy() const {
+  return std::reduce(right.begin(), right.end()) / std::reduce(counted.begin(), counted.end());
 }
 
 template <class T>
@@ -54,9 +61,14 @@ std::int32_t* Training<T>::roomForGuesses() {
 template <class T>
 void Training<T>::tallyGuesses(Tally& tally) const {
   for (Index at = 0; at < batch_.positions(); ++at) {
-    if (!source_->counts(batch_, at)) continue;
-    ++tally.counted;
-    tally.right += guesses_[at] == batch_.targets[at] ? 1 : 0;
+    const Index lookups = source_->lookups(batch_, at);
+    if (lookups == 0) continue;
+    if (lookups > std::ssize(tally.counted)) {
+      tally.counted.resize(lookups);
+      tally.right.resize(lookups);
+    }
+    ++tally.counted[lookups - 1];
+    tally.right[lookups - 1] += guesses_[at] == batch_.targets[at] ? 1 : 0;
   }
 }
 
@@ -67,9 +79,9 @@ TrainingPoint Training<T>::step() {
   StepOptions step = options_.step;
   step.optimiser.learningRate = options_.learningRateAt(progress_.steps + 1);
   const StepResult result = stepper_.step(batch_, step, options_.tracksAccuracy ? roomForGuesses() : nullptr);
-  Tally tally;
-  if (options_.tracksAccuracy) tallyGuesses(tally);
-  return {result, ++progress_.steps, step.optimiser.learningRate, tally.right / tally.counted};
+  stepTally_.clear();
+  if (options_.tracksAccuracy) tallyGuesses(stepTally_);
+  return {result, ++progress_.steps, step.optimiser.learningRate, stepTally_.accuracy()};
 }
 
 template <class T>
@@ -86,7 +98,8 @@ Evaluation Training<T>::evaluate(bool withAccuracy) {
     if (withAccuracy) tallyGuesses(tally);
   }
   // A model that has overflowed makes no guesses.
-  return {total / static_cast<double>(sequences), std::isnan(total) ? total : tally.right / tally.counted};
+  if (std::isnan(total)) std::ranges::fill(tally.right, total);
+  return {total / static_cast<double>(sequences), tally.accuracy(), tally};
 }
 
 template <class T>

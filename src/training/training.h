@@ -9,13 +9,16 @@
 
 namespace normlab {
 
+/// What the learning rate does after its warm-up. A trapezoid stays level, and then falls in a straight line to 0.
+enum class Schedule : std::uint8_t { constant, cosine, trapezoid };
+
 struct TrainingOptions {
   int steps = 400;
   Index batchSize = 8;
   /// Its learning rate is the peak.
   StepOptions step{.optimiser{.learningRate = 3e-3}};
   int warmup = 0;
-  bool cosine = false;
+  Schedule schedule = Schedule::constant;
   /// Draws the batches, so runs that share it see the same ones whatever their models.
   std::uint32_t seed = 0;
   /// Each step reports the accuracy on its own batch.
@@ -31,9 +34,22 @@ struct TrainingPoint : StepResult {
   double accuracy;
 };
 
+/// The guesses that count, and those that were right. Entry k of each is for the targets that take k + 1 lookups.
+struct Tally {
+  std::vector<double> counted;
+  std::vector<double> right;
+
+  [[nodiscard]] double accuracy() const;
+  void clear() {
+    counted.clear();
+    right.clear();
+  }
+};
+
 struct Evaluation {
   double loss;
   double accuracy;
+  Tally tally;
 };
 
 /// Where a run stands, beside its weights and its optimiser.
@@ -66,10 +82,6 @@ class Training {
   [[nodiscard]] Progress& progress() { return progress_; }
 
  private:
-  struct Tally {
-    double right = 0;
-    double counted = 0;
-  };
   std::int32_t* roomForGuesses();
   void tallyGuesses(Tally& tally) const;
 
@@ -80,6 +92,8 @@ class Training {
   Progress progress_;
   Batch batch_;
   std::vector<std::int32_t> guesses_;
+  /// Kept, so that a step allocates nothing.
+  Tally stepTally_;
 };
 
 }  // namespace normlab

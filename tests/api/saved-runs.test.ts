@@ -21,6 +21,7 @@ test.each([
   [{ text }, { monitor: true, schedule: "cosine", warmup: 2, clip: 0.5, weightDecay: 0.1, seed: 3 }, 4],
   [{ tokens }, { optimizer: "sgd", zLoss: 0.01, model: { ...model, dtype: "f64" } }, 4],
   [{}, { task: "induction", optimizer: "muon", model: { ...model, heads: 1, placement: "residual" } }, 5],
+  [{}, { task: "chains", chains: 5, warmup: 2, model: { ...model, context: 9 } }, 7],
   [{ text }, { model: { ...model, placement: { program: "x += learned(1) * F(x) # é", name: "Mine" } } }, 0],
   [{ text }, { learningRate: 1e30, model: { ...model, placement: "none" } }, 9],
 ])("a resumed run gives the bits of one that never stopped: %#", async (data, options, step) => {

@@ -56,6 +56,13 @@ describe("the schedule", () => {
     expect(rates).toEqual(closeTo([0.004, 0.008, 0.006, 0.002, 0]));
   });
 
+  test("as a trapezoid, stays level and then falls to zero over the last 30% of the steps", async () => {
+    const rates = await ratesOf({ steps: 10, warmup: 2, learningRate: 0.006, schedule: "trapezoid" });
+    expect(rates).toEqual(closeTo([3, 6, 6, 6, 6, 6, 6, 4, 2, 0].map((rate) => rate / 1000)));
+    const allWarmup = await ratesOf({ steps: 10, warmup: 20, learningRate: 0.02, schedule: "trapezoid" });
+    expect(allWarmup).toEqual(closeTo([1, 2, 3, 4, 5, 6, 7, 8, 20 / 3, 0].map((rate) => rate / 1000)));
+  });
+
   test.each([3, 6])("stays on the ramp if a warm-up of %i steps fills the run", async (warmup) => {
     const rates = await ratesOf({ steps: 3, warmup, learningRate: 0.006, schedule: "cosine" });
     expect(rates).toEqual(closeTo([1, 2, 3].map((step) => (0.006 * step) / warmup)));

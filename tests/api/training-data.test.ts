@@ -27,6 +27,52 @@ describe("induction", () => {
   });
 });
 
+describe("chains", () => {
+  test("has its own recipe, under whatever is given", () => {
+    using run = lab.train({ task: "chains", steps: undefined, warmup: 0, model: { layers: 1 } });
+    expect(run.config).toMatchObject({ context: 24, vocab: 32, width: 32, heads: 2, positions: "learned", layers: 1 });
+    expect(run.options).toMatchObject({ steps: 2000, batchSize: 16, optimizer: "muon", learningRate: 0.01 });
+    expect(run.options).toMatchObject({ warmup: 0, schedule: "trapezoid", chains: 3, momentum: 0.95 });
+  });
+
+  test.each([
+    [3, 24],
+    [8, 50],
+    [2, 3],
+  ])("%i chains in %i positions: each points at its chain's last member, and must name its root", (chains, context) => {
+    using run = lab.train({ task: "chains", chains, model: { ...model, context } });
+    const { inputs, targets, counted } = run.guesses();
+    const roots = inputs.slice(0, chains);
+    expect(new Set(roots).size).toBe(chains);
+    expect(run.decode(roots)).toMatch(/^[A-H]( [A-H])+$/);
+    expect(targets).toEqual(inputs.map((token, at) => (at < chains ? token : targets[token])));
+    for (let at = chains; at < context; at++) expect(inputs[at]).toBe(targets.lastIndexOf(targets[at], at - 1));
+    expect(counted).toEqual(inputs.map((_, at) => at >= chains));
+    expect(run.encode(run.decode(inputs))).toEqual(inputs);
+  });
+
+  test("one layer soon follows one link and no more, which is not yet learning", async () => {
+    using run = lab.train({ task: "chains", model: { layers: 1 }, steps: 300, warmup: 20 });
+    for await (const _ of run);
+    const byLinks = run.accuracyByLinks();
+    expect(byLinks[0]).toEqual({ links: 1, accuracy: expect.closeTo(1, 1), positions: 3 * 64 });
+    expect(byLinks[4].accuracy).toBeLessThan(0.6);
+    const right = byLinks.reduce((sum, { accuracy, positions }) => sum + accuracy * positions, 0);
+    expect(right / (21 * 64)).toBeCloseTo(run.accuracy(), 12);
+    expect(lab.verdict(run)).toMatchObject({ verdict: "stalled", rule: expect.stringContaining("over 0.6") });
+    expect(errorOf(() => run.sample()).code).toBe("unsupported");
+  });
+
+  test("a grid keeps the recipe, and gives each context its own vocabulary", async () => {
+    const job = { task: "chains", steps: 3, model };
+    const grid = lab.stability({ ...job, placements: ["pre"], learningRate: 0.01, axis: "context", values: [6, 30] });
+    const [, longer] = await Array.fromAsync(grid);
+    using run = lab.train({ ...job, model: { ...model, context: 30 } });
+    expect(longer.accuracies).toEqual((await Array.fromAsync(run)).map(({ accuracy }) => accuracy));
+    expect(longer.heldOutLoss).toBe(run.evaluate());
+  });
+});
+
 describe("tokens", () => {
   test("a text's own ids give the text's run", async () => {
     using onText = lab.train({ text, model, steps: 5 });
@@ -63,6 +109,10 @@ test.each([
   [{ task: "inductoin" }, "task", 'did you mean "induction"?'],
   [{ task: "induction", model: { context: 8 } }, "model.context", "at least 11"],
   [{ task: "induction", model: { vocab: 8 } }, "model.vocab", "16 tokens"],
+  [{ task: "induction", chains: 3 }, "chains", 'only for task: "chains"'],
+  [{ task: "chains", chains: 9 }, "chains", "from 2 to 8"],
+  [{ task: "chains", model: { context: 3 } }, "model.context", "at least 4"],
+  [{ task: "chains", model: { context: "24" } }, "model.context", "a positive integer"],
   [{ tokens: [1, 2] }, "tokens", "an object"],
   [{ tokens: { ids: [0, 1, 5], vocab: 5 } }, "tokens.ids[2]", "from 0 to 4"],
   [{ tokens: { ids: [0, 1], vocab: 5 } }, "tokens.ids", "at least 66 ids"],

@@ -17,6 +17,20 @@ describe.each([101, 102, 103, 104, 105])("induction, seed %i", (seed) => {
   });
 });
 
+test.each([101, 102, 103, 104, 105])("chains, seed %i: two layers beat one, and four beat two", async (seed) => {
+  const accuracies = [];
+  for (const layers of [1, 2, 4]) {
+    using run = lab.train({ task: "chains", model: { layers, seed }, seed });
+    for await (const _ of run);
+    accuracies.push(run.accuracy());
+    expect(lab.verdict(run).verdict).toBe(layers === 1 ? "stalled" : "learning");
+  }
+  const [one, two, four] = accuracies;
+  expect(one).toBeLessThan(0.6);
+  expect(two - one).toBeGreaterThan(0.1);
+  expect(four - two).toBeGreaterThan(0.1);
+});
+
 test.each([101, 102, 103, 104, 105])(
   "seed %i: by step 100, post-norm's last gradient is over 100 times its first",
   async (seed) => {

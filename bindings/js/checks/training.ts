@@ -23,6 +23,7 @@ import {
   withDefault,
   within,
 } from "../schema.ts";
+import { TASK_NAMES, TASKS, withRecipe } from "../training/tasks.ts";
 import type { ResolvedTrainOptions, TrainOptions } from "../types/experiments.ts";
 import type { ModelConfig } from "../types/model.ts";
 import { CONFIG_KEYS } from "./config.ts";
@@ -72,7 +73,7 @@ const betas: Check<readonly [number, number]> = (value, place) => {
 };
 
 /** A run has exactly one. */
-export const dataFields = { text: optional(text), tokens: optional(tokens), task: optional(oneOf(["induction"])) };
+export const dataFields = { text: optional(text), tokens: optional(tokens), task: optional(oneOf(TASK_NAMES)) };
 
 export const stepFields = {
   learningRate: nonNegative,
@@ -89,21 +90,22 @@ export function withStepDefaults<Given extends Checked<typeof stepFields>>(given
   return { ...given, momentum: given.momentum ?? (given.optimizer === "muon" ? 0.95 : 0.9) };
 }
 
-/** How a run goes, whatever its model and its data. */
+/** How a run goes, whatever its model. */
 export const scheduleFields = {
   ...stepFields,
   steps: optional(size(limits.steps)),
   batchSize: withDefault(size(limits.batchSize), 8),
   learningRate: withDefault(nonNegative, 3e-3),
   warmup: withDefault(integer(0, limits.steps), 0),
-  schedule: withDefault(oneOf(["constant", "cosine"]), "constant"),
+  schedule: withDefault(oneOf(["constant", "cosine", "trapezoid"]), "constant"),
   seed: withDefault(seed, 0),
   monitor: withDefault(boolean, false),
+  chains: optional(integer(2, TASKS.chains.answers.length)),
 };
 export type Schedule = Checked<typeof scheduleFields>;
 
-export function withScheduleDefaults(given: Schedule, task?: "induction"): ResolvedTrainOptions {
-  return Object.freeze({ ...withStepDefaults(given), steps: given.steps ?? (task ? 800 : 400) });
+export function withScheduleDefaults({ chains, ...given }: Schedule): ResolvedTrainOptions {
+  return Object.freeze({ ...withStepDefaults(given), steps: given.steps ?? 400, ...(chains && { chains }) });
 }
 
 /** All of train's options. */
@@ -118,8 +120,16 @@ export const trainFields = {
 
 /** Checks train's options, and fills in the defaults, of which a task has its own. */
 export function readTraining(operation: string, value: unknown) {
-  const { text, tokens, task, model, parameters, signal, ...schedule } = readOptions(operation, value, trainFields);
-  const positions = model.positions ?? (task && "rope");
-  const options = withScheduleDefaults(schedule, task);
-  return { text, tokens, task, model: { ...model, positions }, parameters, signal, options };
+  const given = readOptions(operation, withRecipe(value), trainFields);
+  const { text, tokens, task, model, parameters, signal, ...schedule } = given;
+  return {
+    text,
+    tokens,
+    task,
+    chains: given.chains,
+    model,
+    parameters,
+    signal,
+    options: withScheduleDefaults(schedule),
+  };
 }

@@ -1,6 +1,6 @@
 import type { EngineMemory } from "../types/base-lab.ts";
 import type { Estimate } from "../types/estimate.ts";
-import type { Guesses, TrainingPoint } from "../types/experiments.ts";
+import type { Guesses, Task, TrainingPoint } from "../types/experiments.ts";
 import type { FrozenProfile, NormGain, SkipEffect } from "../types/frozen-model.ts";
 import type { HiddenStates, Profile, ResolvedConfig, StepOptions } from "../types/model.ts";
 import type { CatalogueEntry, Circuit, Wiring } from "../types/placement.ts";
@@ -161,6 +161,8 @@ export interface CorpusHandle extends Handle {
   letterPairLoss(context: number): Outcome<number>;
 }
 
+export type CoreData = CorpusHandle | { task: Task; chains: number | undefined };
+
 /** `readings` are the monitor's fields in one list. */
 export type CorePoint = Omit<TrainingPoint, "monitor"> & { readings?: number[] | undefined };
 
@@ -174,8 +176,8 @@ export interface OptimiserState {
 
 export interface TrainingHandle extends Handle {
   step(): Outcome<CorePoint>;
-  /** The loss, or else the accuracy. */
-  evaluate(accuracy: boolean): Outcome<number>;
+  /** src/training/training.h. Only the loss is measured without `accuracy`. */
+  evaluate(accuracy: boolean): Outcome<{ loss: number; accuracy: number; counted: number[]; right: number[] }>;
   guesses(): Outcome<Guesses>;
   profile(): Outcome<Profile>;
   sample(prompt: ArrayLike<number>, length: number, temperature: number, seed: number): Outcome<number[]>;
@@ -217,10 +219,9 @@ export interface Core {
   createFrozenModel(config: CoreConfig, drawsWeights: boolean): Outcome<{ model: ModelHandle; frozen: FrozenHandle }>;
   /** From UTF-8, or with a `vocab` from ids. */
   createCorpus(data: Uint8Array | Int32Array, vocab: number | undefined): Outcome<CorpusHandle>;
-  /** Here and below, no corpus stands for induction. */
-  requireContext(corpus: CorpusHandle | undefined, context: number): Outcome<undefined>;
+  requireContext(data: CoreData, context: number): Outcome<undefined>;
   createTraining(
-    corpus: CorpusHandle | undefined,
+    data: CoreData,
     config: CoreConfig,
     options: object,
   ): Outcome<{ run: TrainingHandle; model: ModelHandle }>;

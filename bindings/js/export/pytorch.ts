@@ -1,6 +1,8 @@
 import { readTraining } from "../checks/training.ts";
 import type { Core } from "../engine/core.ts";
-import { kindOf, SYMBOLS } from "../training/data.ts";
+import { refuse } from "../schema.ts";
+import { kindOf } from "../training/data.ts";
+import { SYMBOLS } from "../training/tasks.ts";
 import type { TrainingRun } from "../types/experiments.ts";
 import type { ResolvedConfig } from "../types/model.ts";
 import { isRun, readModel } from "./config.ts";
@@ -58,7 +60,7 @@ function device({ dtype }: ResolvedConfig): Code {
 
 function readRun(run: TrainingRun<unknown>) {
   const { model, options } = readTraining(operation, { ...run.options, model: run.config });
-  const data: ScriptData =
+  const data: ScriptData | { kind: "chains" } =
     run.data === "text"
       ? { kind: "text", keepsLineEndings: run.text.vocabulary.includes("\r") }
       : { kind: run.data, vocab: run.config.vocab };
@@ -69,7 +71,7 @@ function readTrainOptions(value: unknown) {
   const { model, options, ...given } = readTraining(operation, value);
   const { text, tokens, task } = given;
   const kind = tokens || task ? kindOf(operation, given) : "text";
-  const data: ScriptData =
+  const data: ScriptData | { kind: "chains" } =
     kind === "text"
       ? { kind, keepsLineEndings: text?.includes("\r") ?? false }
       : { kind, vocab: Math.max(model.vocab ?? 0, tokens?.vocab ?? SYMBOLS.length) };
@@ -78,6 +80,8 @@ function readTrainOptions(value: unknown) {
 
 export function toPyTorch(core: Core, value: unknown): string {
   const { model, options: schedule, data } = isRun(value) ? readRun(value) : readTrainOptions(value);
+  if (data.kind === "chains" || schedule.schedule === "trapezoid")
+    refuse({ operation, name: "" }, "ask for chains or a trapezoid, which the script does not have", "unsupported");
   // The script takes its vocabulary from its data or its weights, so any size will do here.
   const { config, program } = readModel(core, { ...model, vocab: model.vocab ?? 1 }, { operation, name: "model" });
   const words = new Words(program);

@@ -19,6 +19,7 @@ import {
   withDefault,
 } from "../schema.ts";
 import { checkTraining } from "../training/index.ts";
+import { isTask, withRecipe } from "../training/tasks.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import type { TrainOptions } from "../types/experiments.ts";
 import type { Placement } from "../types/placement.ts";
@@ -78,7 +79,7 @@ function readGrid(core: Core, options: StabilityOptions) {
   const anyAxis = oneOf(Object.keys(axes) as StabilityAxis[]);
   const { placements, learningRates, axis, values, columnAxis, columnValues, only, ...given } = readOptions(
     "stability",
-    options,
+    withRecipe(options),
     {
       ...trainFields,
       batchSize: withDefault(size(limits.batchSize), DEFAULT_BATCH_SIZE),
@@ -91,7 +92,7 @@ function readGrid(core: Core, options: StabilityOptions) {
       only: later,
     },
   );
-  const shared = { ...given, steps: given.steps ?? (given.task ? undefined : DEFAULT_STEPS) };
+  const shared = { ...given, steps: given.steps ?? DEFAULT_STEPS };
   if (axis === columnAxis) refuse(placeOf("axis"), `must differ from columnAxis, but both are "${axis}"`);
   if (learningRates && axis !== "learningRate" && columnAxis !== "learningRate")
     refuse(placeOf("learningRates"), "must be left out where neither axis is the learning rate; give one learningRate");
@@ -119,8 +120,8 @@ async function trainCell(lab: BaseLab, shared: TrainOptions, cell: PlannedCell):
       letterFrequencyLoss: run.text.letterFrequencyLoss,
       letterPairLoss: run.letterPairLoss(),
       losses: run.history.map(({ loss }) => loss),
-      ...(run.data === "induction" && { accuracies: run.history.map(({ accuracy }) => accuracy as number) }),
-      ...(run.data === "induction" && Number.isFinite(heldOutLoss) && { guesses: run.guesses() }),
+      ...(isTask(run.data) && { accuracies: run.history.map(({ accuracy }) => accuracy as number) }),
+      ...(isTask(run.data) && Number.isFinite(heldOutLoss) && { guesses: run.guesses() }),
       layers: run.config.layers,
       width: run.config.width,
       parameterCount: run.parameterCount,

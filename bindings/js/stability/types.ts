@@ -1,5 +1,5 @@
 import type { OptionValues } from "../model-options.ts";
-import type { Guesses, TrainOptions } from "../types/experiments.ts";
+import type { Guesses, TrainingData, TrainOptions } from "../types/experiments.ts";
 import type { Placement } from "../types/placement.ts";
 
 export type Verdict = "learning" | "stalled" | "diverged";
@@ -8,6 +8,8 @@ export type Verdict = "learning" | "stalled" | "diverged";
 export interface RunRecord {
   readonly history: readonly { readonly loss: number; readonly diverged?: boolean; readonly accuracy?: number }[];
   readonly text: { readonly letterFrequencyLoss: number };
+  /** Where the history has accuracies, the task whose rule applies: induction unless given. */
+  readonly data?: TrainingData;
 }
 
 export interface RunVerdict {
@@ -16,7 +18,7 @@ export interface RunVerdict {
   finalLoss: number;
   /** A final loss below this is learning: 0.95 of the letter-frequency loss. */
   learningBelow: number;
-  /** Only for induction, whose verdict goes by it: the mean accuracy of the same steps. */
+  /** Only for a task, whose verdict goes by it: the mean accuracy of the same steps. */
   finalAccuracy?: number;
   /** The rule, in words. */
   rule: string;
@@ -30,7 +32,7 @@ type NumericKeys<Options> = {
 export type StabilityAxis = NumericKeys<OptionValues> | NumericKeys<TrainOptions> | "beta1" | "beta2";
 
 /**
- * Unless given, `steps` is 250 (800 for induction) and `batchSize` 4.
+ * Unless given, or set by a task's defaults, `steps` is 250 and `batchSize` 4.
  * An axis that is left out holds just train's option of that name, if that is given.
  */
 export interface StabilityOptions extends TrainOptions {
@@ -67,11 +69,11 @@ export interface StabilityCell extends PlannedCell, RunVerdict {
   /** NaN after an overflow. */
   heldOutLoss: number;
   letterFrequencyLoss: number;
-  /** On the same held-out text. NaN for induction. */
+  /** On the same held-out text. NaN for a task. */
   letterPairLoss: number;
   /** The training loss of every step. */
   losses: number[];
-  /** For induction: the accuracy of every step and, unless the run overflowed, its guesses at the end. */
+  /** For a task: the accuracy of every step and, unless the run overflowed, its guesses at the end. */
   accuracies?: number[];
   guesses?: Guesses;
   layers: number;

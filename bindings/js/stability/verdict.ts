@@ -1,4 +1,5 @@
 import { type Check, expected, isRecord, nonNegative, readOptions, refuse, withDefault } from "../schema.ts";
+import { isTask, TASKS } from "../training/tasks.ts";
 import type { RunRecord, RunVerdict, Verdict } from "./types.ts";
 
 const FINAL_STEPS = 30;
@@ -8,9 +9,6 @@ const LEARNING_SHARE = 0.95;
 const DIVERGED_FACTOR = 1.25;
 // For a run whose first loss is already huge. Guessing among the largest vocabulary gives 14.
 const DIVERGED_LOSS = 20;
-
-// One layer gets about 0.3 of induction right, and a model that has found the trick nearly all.
-const LEARNING_ACCURACY = 0.5;
 
 const ruleWith = (learning: string) =>
   `The final loss is the mean of the last ${FINAL_STEPS} steps (of the last quarter, in a short run). ` +
@@ -49,16 +47,17 @@ export function verdict(run: RunRecord, options?: { heldOutLoss?: number }): Run
   const finalLoss = overflowed ? Number.NaN : mean(lastSteps.map(({ loss }) => loss));
   const learningBelow = LEARNING_SHARE * text.letterFrequencyLoss;
 
+  const { learningAccuracy } = TASKS[isTask(run.data) ? run.data : "induction"];
   const byAccuracy = lastSteps.every(({ accuracy }) => typeof accuracy === "number");
   const finalAccuracy = overflowed ? Number.NaN : mean(lastSteps.map(({ accuracy }) => accuracy as number));
 
-  let outcome: Verdict = (byAccuracy ? finalAccuracy > LEARNING_ACCURACY : finalLoss < learningBelow)
+  let outcome: Verdict = (byAccuracy ? finalAccuracy > learningAccuracy : finalLoss < learningBelow)
     ? "learning"
     : "stalled";
   if (overflowed || finalLoss > Math.min(DIVERGED_FACTOR * (history[0]?.loss ?? 0), DIVERGED_LOSS))
     outcome = "diverged";
   const result = { verdict: outcome, finalLoss, learningBelow };
   return byAccuracy
-    ? { ...result, rule: ruleWith(`its mean accuracy in those steps is over ${LEARNING_ACCURACY}`), finalAccuracy }
+    ? { ...result, rule: ruleWith(`its mean accuracy in those steps is over ${learningAccuracy}`), finalAccuracy }
     : { ...result, rule: ruleWith(`its final loss is below ${LEARNING_SHARE} of the letter-frequency loss`) };
 }

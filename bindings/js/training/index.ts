@@ -9,7 +9,7 @@ import { limits } from "../limits.ts";
 import { abortSignal, expected, optional, readOptions, size } from "../schema.ts";
 import type { TextModelConfig, TrainingApi, TrainingRun } from "../types/experiments.ts";
 import type { ModelDescription } from "../types/model.ts";
-import { type Data, type GivenData, holding, kindOf, openData } from "./data.ts";
+import { type Data, type GivenData, holding, kindOf, openData, taskVocabulary } from "./data.ts";
 import { type RunParts, trainingRun } from "./run.ts";
 import { dataToResume, readRun, requireSameData, writeRun } from "./saved-run.ts";
 import { readWeightsFile } from "./weights-file.ts";
@@ -20,11 +20,12 @@ export function checkTraining(
   operation: string,
   job: GivenData & Omit<Schedule, "steps"> & { models: readonly { model: TextModelConfig; placementPath: string }[] },
 ): void {
-  const data = openData(core, operation, job);
+  const data = openData(core, operation, job, job.models[0]?.model.context);
   holding(data, () => {
     for (const { model, placementPath } of job.models) {
-      const { config } = modelForText(configReader(core, placementPath), operation, model, data.vocab);
-      unwrap(operation, core.requireContext(data.corpus, config.context), modelPaths(operation));
+      const vocab = job.task ? taskVocabulary(operation, job.task, model.context).length : data.vocab;
+      const { config } = modelForText(configReader(core, placementPath), operation, model, vocab);
+      unwrap(operation, core.requireContext(data.source, config.context), modelPaths(operation));
       requireRoom(core, operation, config, job.batchSize, withStepDefaults(job));
     }
   });
@@ -35,7 +36,7 @@ export function trainingApi(core: Core): TrainingApi {
   const readConfig = configReader(core);
 
   function start(operation: string, data: Data, model: ModelDescription, options: RunParts["options"]) {
-    const outcome = core.createTraining(data.corpus, coreConfig(model.config), options);
+    const outcome = core.createTraining(data.source, coreConfig(model.config), options);
     const handles = unwrap(operation, outcome, modelPaths(operation));
     const write: RunParts["write"] = (state) => writeRun(core, state);
     const setWeights = (name: string, values: Float32Array | Float64Array) =>
@@ -49,7 +50,7 @@ export function trainingApi(core: Core): TrainingApi {
     kindOf(operation, given);
     const dataLength = (given.text ?? given.tokens?.ids ?? "").length;
     refuseHopelessModel(core, readConfig, operation, { model: given.model, dataLength, batchSize: options.batchSize });
-    const data = openData(core, operation, given);
+    const data = openData(core, operation, given, given.model.context);
     return holding(data, () => {
       const model = modelForText(readConfig, operation, given.model, data.vocab, given.parameters !== undefined);
       const weights = readParameters({ operation, name: "parameters" }, given.parameters ?? {}, model);
@@ -71,7 +72,7 @@ export function trainingApi(core: Core): TrainingApi {
     if (steps < saved.history.length)
       expected({ operation, name: "steps" }, `at least the ${saved.history.length} that the run has taken`, steps);
 
-    const data = openData(core, operation, dataToResume(saved, given));
+    const data = openData(core, operation, dataToResume(saved, given), file.config.context);
     return holding(data, () => {
       requireSameData(saved, data, file.config.vocab);
       const { parts, setWeights } = start(operation, data, file, Object.freeze({ ...saved.options, steps }));

@@ -3,7 +3,7 @@ import { idsBelow, text } from "../checks/training.ts";
 import type { ModelHandle, TrainingHandle } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
 import { pacer } from "../pacing.ts";
-import { type Check, nonNegative, readOptions, seed, size, withDefault } from "../schema.ts";
+import { type Check, nonNegative, readOptions, refuse, seed, size, withDefault } from "../schema.ts";
 import type { ResolvedTrainOptions, TrainingPoint, TrainingRun } from "../types/experiments.ts";
 import type { ModelDescription } from "../types/model.ts";
 import { type Data, decode, encode } from "./data.ts";
@@ -61,8 +61,19 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
         yield pointOf(point, config.layers);
       }
     },
-    evaluate: () => unwrap("evaluate", use("evaluate").evaluate(false)),
-    accuracy: () => unwrap("accuracy", use("accuracy").evaluate(true)),
+    evaluate: () => unwrap("evaluate", use("evaluate").evaluate(false)).loss,
+    accuracy: () => unwrap("accuracy", use("accuracy").evaluate(true)).accuracy,
+    accuracyByLinks() {
+      const operation = "accuracyByLinks";
+      if (data.kind !== "chains")
+        refuse({ operation, name: "the run" }, `must be on chains, but is on ${data.kind}`, "unsupported");
+      const { counted, right } = unwrap(operation, use(operation).evaluate(true));
+      return counted.map((positions, at) => ({
+        links: at + 1,
+        accuracy: (right[at] as number) / positions,
+        positions,
+      }));
+    },
     guesses: () => unwrap("guesses", use("guesses").guesses()),
     letterPairLoss() {
       use("letterPairLoss");
@@ -78,6 +89,12 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
     },
     sample(settings) {
       const run = use("sample");
+      if (data.kind === "chains")
+        refuse(
+          { operation: "sample", name: "the run" },
+          "is on chains, where a model names roots and predicts no next token; use guesses()",
+          "unsupported",
+        );
       const given = readOptions("sample", settings, {
         length: withDefault(size(MAX_SAMPLE_LENGTH), 200),
         prompt: withDefault(prompt, []),

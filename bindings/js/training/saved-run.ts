@@ -10,6 +10,7 @@ import type { ResolvedConfig } from "../types/model.ts";
 import type { Tensor, TensorLike } from "../types/tensor.ts";
 import type { Data, GivenData } from "./data.ts";
 import { pointOf, readingCount, readingsOf } from "./history.ts";
+import { isTask, TASK_NAMES } from "./tasks.ts";
 import { damaged, RUN_PREFIX, requireTensor, requireVersion, storedValue, type WeightsFile } from "./weights-file.ts";
 
 const RUN_VERSION = "1";
@@ -28,7 +29,7 @@ export interface RunState extends OptimiserState {
 const count = integer(0, Number.MAX_SAFE_INTEGER);
 const runEntry = object({
   options: object(scheduleFields),
-  data: object({ kind: oneOf(["text", "tokens", "induction"]), length: count, vocab: count, checksum: finite }),
+  data: object({ kind: oneOf(["text", "tokens", ...TASK_NAMES]), length: count, vocab: count, checksum: finite }),
   steps: integer(0, limits.steps),
   monitored: count,
   updates: count,
@@ -98,6 +99,7 @@ export function readRun(file: WeightsFile): SavedRun {
   const { steps, monitored, data, updates, random, ...stored } = storedValue(file, "run", runEntry);
   if (random.length !== 2) damaged(place, "its run has no place in the stream of batches");
   const options = withScheduleDefaults(stored.options);
+  if ((data.kind === "chains") !== (options.chains !== undefined)) damaged(place, "its options do not fit its task");
 
   const rowsOf = (name: string, rows: number, columns: number) => {
     const table = requireTensor(file, RUN_PREFIX + name, [rows, columns]).data;
@@ -110,7 +112,7 @@ export function readRun(file: WeightsFile): SavedRun {
     const [loss, learningRate, gradientNorm, diverged, accuracy] = row as [number, number, number, number, number];
     const step = index + 1;
     const point = { step, loss, learningRate, gradientNorm, diverged: diverged === 1, readings: readings.get(step) };
-    return pointOf(data.kind === "induction" ? { ...point, accuracy } : point, config.layers);
+    return pointOf(isTask(data.kind) ? { ...point, accuracy } : point, config.layers);
   });
   const optimizer = memoryNames(options, parameters).map(
     ([name, of]) => requireTensor(file, name, file.shapes[of] ?? []).data,
@@ -121,14 +123,14 @@ export function readRun(file: WeightsFile): SavedRun {
 const operation = "resume";
 
 /** A run needs the kind of data that it had, except for a task, which it remembers. */
-export function dataToResume({ data: { kind } }: SavedRun, given: GivenData): GivenData {
+export function dataToResume({ data: { kind }, options }: SavedRun, given: GivenData): GivenData {
   for (const name of ["text", "tokens"] as const) {
     if (name !== kind && given[name] !== undefined)
       refuse({ operation, name }, `must be left out: this run is on ${kind}`);
     if (name === kind && given[name] === undefined)
       refuse({ operation, name }, "must be given, since a saved run does not hold what it was trained on");
   }
-  return kind === "induction" ? { task: kind } : given;
+  return isTask(kind) ? { task: kind, chains: options.chains } : given;
 }
 
 export function requireSameData({ data: saved }: SavedRun, data: Data, modelVocab: number): void {

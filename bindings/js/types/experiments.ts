@@ -37,7 +37,8 @@ export interface ProfileSummary {
   overflowLayer: number | null;
 }
 
-export type TrainingData = "text" | "tokens" | "induction";
+export type Task = "induction" | "chains";
+export type TrainingData = "text" | "tokens" | Task;
 
 export interface Tokens {
   ids: ArrayLike<number>;
@@ -52,18 +53,27 @@ export interface TrainOptions extends Partial<StepOptions> {
   text?: string;
   /** The same as ids. */
   tokens?: Tokens;
-  /** Random cycles of symbols, to be continued. The model then has RoPE unless told otherwise. */
-  task?: "induction";
-  /** 400 unless given, and 800 for induction. */
+  /**
+   * "induction": random cycles of symbols, to be continued. The model then has RoPE unless told otherwise.
+   * "chains": each position points at an earlier one, and its target is the value that those links lead to. Its length
+   * is the model's context. Unless told otherwise that is 24, and the run has Muon and a trapezoid after 100 warm-up steps.
+   */
+  task?: Task;
+  /** Only for that task: from 2 to 8, and 3 unless given. */
+  chains?: number;
+  /** 400 unless given, 800 for induction and 2,000 for chains. */
   steps?: number;
-  /** 8 unless given. */
+  /** 8 unless given, and 16 for chains. */
   batchSize?: number;
-  /** 3e-3 unless given. */
+  /** 3e-3 unless given, and 0.01 for chains. */
   learningRate?: number;
   /** The rate is learningRate · min(1, step / warmup). */
   warmup?: number;
-  /** After the warm-up, "cosine" multiplies the rate by (1 + cos(π · (step − warmup) / (steps − warmup))) / 2. */
-  schedule?: "constant" | "cosine";
+  /**
+   * After the warm-up, "cosine" multiplies the rate by (1 + cos(π · (step − warmup) / (steps − warmup))) / 2.
+   * "trapezoid" takes it to 0 in a straight line over the last 30% of the steps.
+   */
+  schedule?: "constant" | "cosine" | "trapezoid";
   /** Draws the batches. */
   seed?: number;
   /** Weights to start from, by name. Any that are left out are drawn as usual. */
@@ -75,7 +85,8 @@ export interface TrainOptions extends Partial<StepOptions> {
 
 /** How a run goes, with every default filled in. */
 export type ResolvedTrainOptions = Readonly<
-  Required<Omit<TrainOptions, "model" | "text" | "tokens" | "task" | "parameters" | "signal" | "clip">> & {
+  Required<Omit<TrainOptions, "model" | "text" | "tokens" | "task" | "parameters" | "signal" | "clip" | "chains">> & {
+    chains?: number | undefined;
     clip: number | undefined;
   }
 >;
@@ -96,7 +107,7 @@ export interface TrainingPoint {
   learningRate: number;
   gradientNorm: number;
   diverged: boolean;
-  /** For induction: on this step's batch, which is fresh. */
+  /** For a task: on this step's batch, which is fresh. */
   accuracy?: number;
   monitor?: Monitor;
 }
@@ -110,6 +121,14 @@ export interface Guesses {
   counted: boolean[];
 }
 
+/** How well a model does on the positions that are so many links from their root. */
+export interface LinkAccuracy {
+  links: number;
+  accuracy: number;
+  /** How many such positions the held-out sequences have. */
+  positions: number;
+}
+
 export interface SampleOptions<Sequence = string> {
   length?: number;
   prompt?: Sequence;
@@ -119,24 +138,29 @@ export interface SampleOptions<Sequence = string> {
 
 /**
  * Iterate to train. Leaving the loop pauses the run, and a new loop resumes it. No method changes its course.
- * A run on tokens samples ids, and the others text.
+ * A run on tokens samples ids, one on chains has nothing to sample, and the others sample text.
  */
 export interface TrainingRun<Sequence = string> extends AsyncIterable<TrainingPoint>, Passes, Disposable {
   readonly config: Readonly<ResolvedConfig>;
   readonly options: ResolvedTrainOptions;
   readonly parameterCount: number;
   readonly data: TrainingData;
-  /** For tokens its vocabulary is empty. For induction that is the letters A to P, and its length is 0. */
+  /** For tokens its vocabulary is empty. A task's length is 0, and its vocabulary holds its tokens' names. */
   readonly text: TextDescription;
   /** Monitors are kept for the first 256 steps, and for up to 1,024 evenly spaced ones after them. */
   readonly history: readonly TrainingPoint[];
   readonly diverged: boolean;
   /** The mean loss on up to 64 held-out sequences. */
   evaluate(): number;
-  /** The share of next tokens in those sequences that are the model's likeliest. For induction, of those that can be known. */
+  /**
+   * The share of the targets in those sequences that are the model's likeliest tokens. Induction leaves out those that
+   * cannot be known, and chains its roots.
+   */
   accuracy(): number;
+  /** Only for chains: that accuracy at 1, 2, 3 … links. */
+  accuracyByLinks(): LinkAccuracy[];
   guesses(): Guesses;
-  /** What `evaluate` would give for a table of how often each token follows each other. NaN for induction. */
+  /** What `evaluate` would give for a table of how often each token follows each other. NaN for a task. */
   letterPairLoss(): number;
   /** On one fixed batch, unless given another. */
   profile(batch?: Batch): Profile;

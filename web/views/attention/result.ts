@@ -1,4 +1,4 @@
-import { type AttentionInside, NormlabError, type ResolvedConfig } from "normlab";
+import { type AttentionInside, NormlabError, type ResolvedConfig, type Task } from "normlab";
 
 /** More would be too small to label. */
 export const MOST_TOKENS = 48;
@@ -15,7 +15,7 @@ export interface Result {
   /** What the model reads, and the same as ids. */
   tokens: string[];
   ids: number[];
-  task: "text" | "induction";
+  task: "text" | Task;
   /** Whether a token sees only those up to itself. */
   causal: boolean;
   frames: Moment[];

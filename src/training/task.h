@@ -1,0 +1,25 @@
+#pragma once
+
+#include "training/source.h"
+
+namespace normlab {
+
+/// A source that makes up its sequences, so that every batch is fresh.
+class Task : public Source {
+ public:
+  void drawTraining(Random& random, Batch& batch) const final {
+    for (Index row = 0; row < batch.rows; ++row) drawSequence(random, batch, row);
+  }
+  [[nodiscard]] Index heldOutCount(Index /*context*/) const final { return mostHeldOut; }
+  void copyHeldOut(Index first, Batch& batch) const final {
+    for (Index row = 0; row < batch.rows; ++row) {
+      Random random(first + row, "held out");
+      drawSequence(random, batch, row);
+    }
+  }
+
+ private:
+  virtual void drawSequence(Random& random, Batch& batch, Index row) const = 0;
+};
+
+}  // namespace normlab
