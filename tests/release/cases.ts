@@ -1,8 +1,21 @@
 // What a release is held to. A later release may add cases, but never changes one.
-import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { analysisCases } from "./analysis-cases.ts";
+import { pictureCases } from "./picture-cases.ts";
+import {
+  batchOf,
+  deepFields,
+  digest,
+  fields,
+  LATER_PRESETS,
+  named,
+  PRESETS,
+  PROGRAMS,
+  SHAPE,
+  TEXT,
+} from "./support.ts";
+import { trainingCases } from "./training-cases.ts";
 
-const PRESETS = ["pre", "post", "none", "sandwich", "branch", "deepnorm", "rezero", "layerscale", "mix", "lns"];
 const SCALES = { skipScale: 1.3, branchScale: 0.7, inputScale: 0.6, branchInitGain: 0.9 };
 const NORM_CHOICES = Array.from({ length: 8 }, (_, bits) => ({
   inputNorm: Boolean(bits & 1),
@@ -41,6 +54,14 @@ const OPTIONS = [
   { layers: 1, width: 1, heads: 1, hidden: 1 },
   { layers: 2, width: 64, heads: 4, hidden: 300 },
 ];
+const LATER_OPTIONS = [
+  { activation: "silu", qkvBias: true, positions: "none" },
+  { activation: "geglu", attentionCap: 0.5, logitCap: 2, embeddingScale: 3 },
+  { firstPosition: 2, headSize: 4, attentionScale: 0.3 },
+  { qkNorm: true, qkNormSpan: "token", window: 3 },
+  { positions: "rope", window: 4, windowRopeBase: 50, ropeShare: 0.7, ropeSlowdown: 2 },
+  { positions: "rope", ropeSlowdown: 8, ropeShortWave: 8, ropeLongWave: 400 },
+];
 const SCHEDULES = [
   { warmup: 4 },
   { warmup: 2, schedule: "cosine" },
@@ -48,28 +69,9 @@ const SCHEDULES = [
   { learningRate: 1e4, model: { placement: "none" } },
 ];
 
-/** Sizes that fit no SIMD tile. */
-const SHAPE = { context: 11, layers: 5, width: 18, heads: 3, hidden: 21 };
-const TEXT = "Call me Ishmael. Some years ago, never mind how long precisely, I thought I would sail about. ".repeat(9);
+const LATER_FAMILIES =
+  "distilbert gemma2 gemma3 gpt-neox gpt-neox-serial llama3 mistral olmo2 qwen2 qwen3 roberta".split(" ");
 const CHECKPOINTS = new URL("../api/fixtures/checkpoints/", import.meta.url);
-
-const hash = (content) => createHash("sha256").update(content).digest("base64url").slice(0, 11);
-const exactly = (_key, value) => {
-  if (ArrayBuffer.isView(value)) return Array.from(value);
-  return typeof value === "number" ? String(value) : value;
-};
-/** Stands for every bit of a value, and for the order of its keys. */
-export const digest = (value) => hash(JSON.stringify(value, exactly));
-/** A digest for each field, so that a result may gain fields. */
-const fields = (result) => Object.fromEntries(Object.entries(result).map(([key, value]) => [key, digest(value)]));
-
-function batchOf(rows, tokens, vocab) {
-  const ids = (offset) =>
-    Array.from({ length: rows }, (_, row) =>
-      Array.from({ length: tokens }, (_, at) => (row + at + offset) ** 2 % vocab),
-    );
-  return { inputs: ids(0), targets: ids(1) };
-}
 
 function measureModel(lab, config, batch = batchOf(3, 9, 13)) {
   const model = lab.createModel({ vocab: 13, ...SHAPE, ...config });
@@ -155,6 +157,30 @@ async function measureCheckpoint(lab, name) {
   };
 }
 
+async function inspectCheckpoint(lab, name) {
+  const read = (file) => readFileSync(new URL(`${name}/${file}`, CHECKPOINTS));
+  const weights = readdirSync(new URL(name, CHECKPOINTS)).filter((file) => file.endsWith(".safetensors"));
+  const files = { config: read("config.json"), weights: weights.map(read) };
+  const batch = { inputs: batchOf(2, 7, 11).inputs };
+  const tapped = { taps: ["blocks.0.attention.weights"], gradients: true };
+  const { config, ...described } = lab.describeCheckpoint({ config: files.config, streamed: true });
+  const { placement: _, ...options } = config;
+  const {
+    config: __,
+    normGains,
+    ...streamed
+  } = await lab.inspectCheckpoint({ ...files, ...batch, ...tapped, skipBlocks: true });
+  using model = await lab.loadCheckpoint(files);
+  return {
+    ...described,
+    options,
+    streamed: deepFields(streamed),
+    normGains: [digest(normGains), digest(model.normGains())],
+    trace: deepFields(model.trace(batch, tapped)),
+    logits: model.objective === "language-model" && digest(model.forward(batch)),
+  };
+}
+
 async function measureGrid(lab) {
   const cells = [];
   const grid = { text: TEXT, model: SHAPE, steps: 6, values: [1, 2], learningRates: [0.01, 0.1] };
@@ -172,10 +198,10 @@ export async function exportedRun(lab) {
   return weights;
 }
 
-const named = (kind, settings, measure) => [`${kind} ${JSON.stringify(settings)}`, (lab) => measure(lab, settings)];
-const configs = [...PLACEMENTS.map((placement) => ({ placement })), ...OPTIONS];
+const later = [...[...LATER_PRESETS, ...PROGRAMS].map((placement) => ({ placement })), ...LATER_OPTIONS];
+const configs = [...PLACEMENTS.map((placement) => ({ placement })), ...OPTIONS, ...later];
 
-/** By name: a function from the SIMD128 engine to what is recorded. */
+/** By name: a function from the SIMD128 engine, with the module's exports beside its own, to what is recorded. */
 export const cases = Object.fromEntries([
   ...configs.flatMap((config) => ["f32", "f64"].map((dtype) => named("model", { ...config, dtype }, measureModel))),
   ...[{ kvHeads: 1 }, { causal: false, dtype: "f64" }].map((config) =>
@@ -201,4 +227,10 @@ export const cases = Object.fromEntries([
     return { mean: fields(mean), std: fields(std) };
   }),
   named("stability", {}, measureGrid),
+  ...later.map((model) => named("run", { model }, measureRun)),
+  ...LATER_FAMILIES.map((name) => named("checkpoint", name, measureCheckpoint)),
+  ...["bert", "gpt2", "llama-sharded", ...LATER_FAMILIES].map((name) => named("inspection", name, inspectCheckpoint)),
+  ...pictureCases,
+  ...trainingCases,
+  ...analysisCases,
 ]);

@@ -1,8 +1,8 @@
 // The figures that a release is held to. A later release may add cases, but never changes one.
 import { writeFileSync } from "node:fs";
+import type { Page } from "puppeteer-core";
 import { checkpoints } from "../api/checkpoint/files.ts";
 import { cardAt, pickFolder } from "../browser/checkpoint-cards.ts";
-import { launch, serveSite } from "../browser/harness.browser.ts";
 import { chooseFromMenu, copied, download, settled } from "../browser/harness.ts";
 import { recorded } from "./releases.ts";
 
@@ -29,34 +29,34 @@ const FIGURES = {
   stability: `stability&steps=3&${TRAINING}&depths=1,2&rates=0.01,1e12&placements=post&cell=post,0.01,2`,
   "stability-compare": `stability&mode=compare&seeds=2&layers=1&steps=3&${TRAINING}&rates=0.01&weight-decay=0.1`,
   checkpoint: "checkpoint&text=the+tern&seed=3",
+  geometry: "geometry&norm=rms&vector=1,-2,0.5&gradient=0.3,1,2",
+  "geometry-walk": `geometry&mode=walk&layers=2&${MODEL}&placements=pre,deepnorm`,
+  highway: `highway&layers=2&${MODEL}&batch-size=2&train&steps=2&placements=post,Half+{x+%3D+x+%2B+F(norm(x))/2}`,
+  attention: `attention&layers=2&${MODEL}&batch-size=2&train&steps=2&phrase=a+tern`,
+  "attention-induction": "attention&task=induction&layers=1&width=6&heads=1&context=11",
+  "designer-program": `designer&design=parallel&rivals=pre&layers=2&${MODEL}&seeds=2`,
+  "train-induction":
+    "train&task=induction&layers=1&steps=3&width=6&heads=1&context=11&autoplay&runs=b2t+optimizer%3Dmuon",
+  "stability-any": `stability&mode=any&layers=1&steps=3&${TRAINING}&placements=keel&columns=beta2&column-values=0.9,0.99&rows=warmup&row-values=0,2`,
 };
 
 /** Runs each figure of dist/site to its end, and keeps what its menu gives: the link, and the JSON file. */
-export async function recordFigures(release: string): Promise<number> {
-  const [browser, server] = await Promise.all([launch(), serveSite()]);
-  try {
-    const page = await browser.newPage();
-    // tsx wraps named functions in this helper, also those that are sent to the page.
-    await page.evaluateOnNewDocument("window.__name = (target) => target");
-    const links = {};
-    for (const [name, query] of Object.entries(FIGURES)) {
-      await page.goto(`${server.origin}/embed.html?view=${query}&exact`);
-      for (const [key, folder] of name === "checkpoint" ? Object.entries(MODELS) : []) {
-        await pickFolder(page, key, checkpoints + folder);
-        await cardAt(page, key, "loaded");
-      }
-      const { error } = await settled(page);
-      if (error) throw new Error(`${name}: ${error}`);
-      links[name] = new URL(await copied(page, () => chooseFromMenu(page, "Copy link"))).search;
-      writeFileSync(
-        recorded(release, `${name}.figure.json`),
-        (await download(page, () => chooseFromMenu(page, "JSON"))).bytes,
-      );
+export async function recordFigures(release: string, page: Page, origin: string): Promise<number> {
+  const links = {};
+  for (const [name, query] of Object.entries(FIGURES)) {
+    await page.goto(`${origin}/embed.html?view=${query}&exact`);
+    for (const [key, folder] of name === "checkpoint" ? Object.entries(MODELS) : []) {
+      await pickFolder(page, key, checkpoints + folder);
+      await cardAt(page, key, "loaded");
     }
-    writeFileSync(recorded(release, "links.json"), `${JSON.stringify(links, null, 2)}\n`);
-    return Object.keys(links).length;
-  } finally {
-    server.close();
-    await browser.close();
+    const { error } = await settled(page);
+    if (error) throw new Error(`${name}: ${error}`);
+    links[name] = new URL(await copied(page, () => chooseFromMenu(page, "Copy link"))).search;
+    writeFileSync(
+      recorded(release, `${name}.figure.json`),
+      (await download(page, () => chooseFromMenu(page, "JSON"))).bytes,
+    );
   }
+  writeFileSync(recorded(release, "links.json"), `${JSON.stringify(links, null, 2)}\n`);
+  return Object.keys(links).length;
 }

@@ -1,19 +1,22 @@
 // Answer keys rest on these bits. A failure here is a broken promise: mend the code, and leave the record alone.
 import { readFileSync } from "node:fs";
-import { load } from "normlab";
+import * as normlab from "normlab";
 import { describe, expect, test } from "vitest";
 import { split, unpack } from "../api/checkpoint/files.ts";
 import { cases, exportedRun } from "./cases.ts";
 import { recorded, releases } from "./releases.ts";
 
-const lab = await load({ build: "simd" });
+const lab = { ...normlab, ...(await normlab.load({ build: "simd" })) };
+
+const records = releases.map((release) => JSON.parse(readFileSync(recorded(release, "module.json"), "utf8")));
+
+test.each([...new Set(records.flatMap(Object.keys))])("%s", async (name) => {
+  const now = await cases[name](lab);
+  for (const [index, record] of records.entries())
+    if (name in record) expect(now, `release ${releases[index]}`).toMatchObject(record[name]);
+});
 
 describe.each(releases)("release %s", (release) => {
-  const results = JSON.parse(readFileSync(recorded(release, "module.json"), "utf8"));
-  test.each(Object.keys(results))("%s", async (name) => {
-    expect(await cases[name](lab)).toMatchObject(results[name]);
-  });
-
   const file = readFileSync(recorded(release, "weights.safetensors"));
   const metadataOf = (bytes) => {
     const { config, ...rest } = split(bytes).header.__metadata__;
