@@ -27,11 +27,22 @@ val createCorpus(const val& data, const val& vocab) {
 bool isTask(const val& data) { return !data["task"].isUndefined(); }
 
 /// `data` is a corpus, or names a task.
-std::shared_ptr<const Source> sourceOf(const val& data, int context) {
+std::shared_ptr<Source> sourceOf(const val& data, int context) {
   if (!isTask(data)) return data.as<std::shared_ptr<Corpus>>();
   if (get<std::string>(data, "task") == "chains") return std::make_shared<Chains>(context, get<int>(data, "chains"));
   return std::make_shared<Induction>();
 }
+
+/// A study's. Any other run leaves it undefined.
+void setSplit(Source& source, const val& split) {
+  if (split.isUndefined()) return;
+  const bool isTest = get<std::string>(split, "part") == "test";
+  source.setSplit({isTest ? Split::Part::test : Split::Part::validation, get<Index>(split, "sequences")});
+}
+
+void splitCorpus(Corpus& text, const val& split) { setSplit(text, split); }
+
+Index heldOutCount(const Corpus& text, Index context) { return text.heldOutCount(context); }
 
 Schedule scheduleNamed(const std::string& name) {
   if (name == "cosine") return Schedule::cosine;
@@ -66,7 +77,9 @@ val requireContext(const val& data, int context) {
 /// Two handles, which share the run.
 template <class T>
 val startTraining(const ModelConfig& config, const val& data, const TrainingOptions& options) {
-  const auto run = std::make_shared<Training<T>>(config, sourceOf(data, config.context), options);
+  const auto source = sourceOf(data, config.context);
+  if (isTask(data)) setSplit(*source, data["split"]);
+  const auto run = std::make_shared<Training<T>>(config, source, options);
   return record({{"run", val(run)}, {"model", handleOf(std::shared_ptr<Transformer<T>>(run, &run->model()))}});
 }
 
@@ -104,6 +117,7 @@ struct TrainingMethods {
       const Evaluation result = run.evaluate(withAccuracy);
       return record({{"loss", val(result.loss)},
                      {"accuracy", val(result.accuracy)},
+                     {"folds", array(result.folds)},
                      {"counted", array(result.tally.counted)},
                      {"right", array(result.tally.right)}});
     });
@@ -182,6 +196,8 @@ EMSCRIPTEN_BINDINGS(training) {
   emscripten::class_<Corpus>("Corpus")
       .smart_ptr<std::shared_ptr<Corpus>>("Corpus")
       .function("describe", &describeCorpus)
+      .function("split", &splitCorpus)
+      .function("heldOutCount", &heldOutCount)
       .function("letterPairLoss", &letterPairLoss)
       .function("profile", &profileCorpus);
   TrainingMethods<float>::bind("TrainingF32");

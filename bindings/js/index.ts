@@ -44,6 +44,20 @@ export type {
   StabilityOptions,
   Verdict,
 } from "./stability/types.ts";
+export type {
+  StudiedWiring,
+  Study,
+  StudyDesign,
+  StudyJob,
+  StudyOptions,
+  StudyProgress,
+  StudyResult,
+  StudyRow,
+  StudyRun,
+  StudyScore,
+  StudyTrainer,
+  StudyWiring,
+} from "./study/types.ts";
 export * as findings from "./theory/findings.ts";
 export { type XiongModel, type XiongOptions, type XiongProfile, xiong } from "./theory/xiong.ts";
 export { defaultText } from "./training/default-text.ts";

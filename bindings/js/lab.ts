@@ -17,11 +17,21 @@ import type { ReaderApi } from "./readers/types.ts";
 import { oneOf, optional, readOptions } from "./schema.ts";
 import { stabilityApi } from "./stability/index.ts";
 import type { StabilityApi } from "./stability/types.ts";
+import { studyApi } from "./study/index.ts";
+import type { StudyApi } from "./study/types.ts";
 import { type XiongApi, xiongApi } from "./theory/xiong.ts";
 import { trainingApi } from "./training/index.ts";
 import type { BaseLab, Build } from "./types/base-lab.ts";
 
-export interface Lab extends BaseLab, StabilityApi, CheckpointApi, ExportApi, ReaderApi, XiongApi, PictureApi {}
+export interface Lab
+  extends BaseLab,
+    StabilityApi,
+    StudyApi,
+    CheckpointApi,
+    ExportApi,
+    ReaderApi,
+    XiongApi,
+    PictureApi {}
 
 export interface LoadOptions {
   /** The fastest that the runtime supports, unless given. "simd" gives the same bits on every device. */
@@ -47,6 +57,7 @@ export async function load(options?: LoadOptions): Promise<Lab> {
   return {
     ...lab,
     ...stabilityApi(lab, core),
+    ...studyApi(lab, core),
     ...checkpointApi(core),
     ...exportApi(core),
     ...readerApi(lab),

@@ -111,6 +111,18 @@ export function listOf<T>(item: Check<T>, limit: number): Check<T[]> {
   };
 }
 
+export function distinct<Item>(item: Check<Item>, limit: number): Check<Item[]> {
+  return (value, place) => {
+    const items = listOf(item, limit)(value, place);
+    const seen = new Set<string>();
+    for (const entry of items.map((entry) => JSON.stringify(entry))) {
+      if (seen.has(entry)) refuse(place, `must not repeat an entry, got ${entry} twice`);
+      seen.add(entry);
+    }
+    return items;
+  };
+}
+
 /** For an option that is checked once others are known. */
 export const later: Check<unknown> = (value) => value;
 

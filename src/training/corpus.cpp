@@ -109,10 +109,16 @@ void Corpus::requireLength(Index least, std::string_view reason) const {
 }
 
 void Corpus::requireContext(Index context) const {
+  if (split().part != Split::Part::only)
+    requireLength(10 * (context + 1), ": the tenth that tests a model must hold context + 1");
   requireLength(2 * (context + 1), ": context + 1 to train on, and as many to hold out");
 }
 
-Index Corpus::trainingLength(Index context) const { return length() - std::max(context + 1, length() / 10); }
+Index Corpus::heldOutLength(Index context) const { return std::max(context + 1, length() / 10); }
+
+Index Corpus::trainingLength(Index context) const {
+  return length() - (split().part == Split::Part::only ? 1 : 2) * heldOutLength(context);
+}
 
 void Corpus::copyWindow(Index start, Index row, Batch& batch) const {
   for (Index at = 0; at < batch.tokens; ++at) {
@@ -130,13 +136,14 @@ void Corpus::drawTraining(Random& random, Batch& batch) const {
 }
 
 Index Corpus::heldOutCount(Index context) const {
-  return std::min(mostHeldOut, (length() - trainingLength(context) - 1) / context);
+  return std::min(split().mostSequences, (heldOutLength(context) - 1) / context);
 }
 
 /// The windows are evenly spaced.
 void Corpus::copyHeldOut(Index first, Batch& batch) const {
-  const Index start = trainingLength(batch.tokens);
-  const Count lastOffset = length() - start - 1 - batch.tokens;
+  const Index partLength = heldOutLength(batch.tokens);
+  const Index start = split().part == Split::Part::validation ? trainingLength(batch.tokens) : length() - partLength;
+  const Count lastOffset = partLength - 1 - batch.tokens;
   const Index gaps = std::max<Index>(1, heldOutCount(batch.tokens) - 1);
   for (Index row = 0; row < batch.rows; ++row)
     copyWindow(start + static_cast<Index>(lastOffset * (first + row) / gaps), row, batch);

@@ -9,7 +9,7 @@
 
 namespace normlab {
 
-/// One long run of tokens, of which the end is held out.
+/// One long run of tokens. The last tenth is held out, or for a study a tenth to validate on and then a tenth to test on.
 class Corpus : public Source {
  public:
   /// Past this many distinct characters, the rarest share the last token, which reads as U+FFFD.
@@ -45,6 +45,7 @@ class Corpus : public Source {
   [[nodiscard]] std::int32_t token(Index position) const {
     return low_.data()[position] | (high_.size() > 0 ? high_.data()[position] << 16 : 0);
   }
+  [[nodiscard]] Index heldOutLength(Index context) const;
   [[nodiscard]] Index trainingLength(Index context) const;
   void copyWindow(Index start, Index row, Batch& batch) const;
   void measureFrequencies(const std::vector<double>& occurrences);

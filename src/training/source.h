@@ -8,12 +8,21 @@
 
 namespace normlab {
 
+/// Which data is held out. A study tunes on one part and tests on another, and any other run has just one.
+struct Split {
+  enum class Part : std::uint8_t { only, validation, test };
+
+  Part part = Part::only;
+  Index mostSequences = 64;
+};
+
 /// Where a run's sequences come from. The batches that it fills have their shape already.
 class Source {
  public:
-  static constexpr Index mostHeldOut = 64;
-
   virtual ~Source() = default;
+
+  [[nodiscard]] Split split() const { return split_; }
+  void setSplit(Split split) { split_ = split; }
 
   /// Its ids are below this, though a model's vocabulary may be larger.
   [[nodiscard]] virtual int vocab() const = 0;
@@ -30,6 +39,9 @@ class Source {
   /// How many times a model must look back to find the target at this place of a batch. A guess counts towards
   /// accuracy unless that is 0.
   [[nodiscard]] virtual Index lookups(const Batch& /*batch*/, Index /*at*/) const { return 1; }
+
+ private:
+  Split split_;
 };
 
 }  // namespace normlab

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "training/source.h"
 
 namespace normlab {
@@ -10,10 +12,11 @@ class Task : public Source {
   void drawTraining(Random& random, Batch& batch) const final {
     for (Index row = 0; row < batch.rows; ++row) drawSequence(random, batch, row);
   }
-  [[nodiscard]] Index heldOutCount(Index /*context*/) const final { return mostHeldOut; }
+  [[nodiscard]] Index heldOutCount(Index /*context*/) const final { return split().mostSequences; }
   void copyHeldOut(Index first, Batch& batch) const final {
+    constexpr std::array streams{"held out", "validation", "test"};
     for (Index row = 0; row < batch.rows; ++row) {
-      Random random(first + row, "held out");
+      Random random(first + row, streams[static_cast<int>(split().part)]);
       drawSequence(random, batch, row);
     }
   }

@@ -8,6 +8,8 @@
 namespace normlab {
 namespace {
 
+constexpr Index mostFolds = 8;
+
 ModelConfig fittingSource(const ModelConfig& config, const Source& source) {
   source.requireContext(config.context);
   return config;
@@ -90,16 +92,24 @@ Evaluation Training<T>::evaluate(bool withAccuracy) {
   const Index sequences = source_->heldOutCount(tokens);
   double total = 0;
   Tally tally;
-  for (Index first = 0; first < sequences; first += options_.batchSize) {
-    batch_.reshape({std::min(options_.batchSize, sequences - first), tokens});
-    source_->copyHeldOut(first, batch_);
-    model_.forward(batch_);
-    total += model_.loss(batch_, withAccuracy ? roomForGuesses() : nullptr) * static_cast<double>(batch_.rows);
-    if (withAccuracy) tallyGuesses(tally);
+  std::vector<double> folds(source_->split().part == Split::Part::test ? std::min(mostFolds, sequences) : 1);
+  for (Index fold = 0; fold < std::ssize(folds); ++fold) {
+    const Index start = sequences * fold / std::ssize(folds);
+    const Index end = sequences * (fold + 1) / std::ssize(folds);
+    double sum = 0;
+    for (Index first = start; first < end; first += options_.batchSize) {
+      batch_.reshape({std::min(options_.batchSize, end - first), tokens});
+      source_->copyHeldOut(first, batch_);
+      model_.forward(batch_);
+      sum += model_.loss(batch_, withAccuracy ? roomForGuesses() : nullptr) * static_cast<double>(batch_.rows);
+      if (withAccuracy) tallyGuesses(tally);
+    }
+    total += sum;
+    folds[fold] = sum / static_cast<double>(end - start);
   }
   // A model that has overflowed makes no guesses.
   if (std::isnan(total)) std::ranges::fill(tally.right, total);
-  return {total / static_cast<double>(sequences), tally.accuracy(), tally};
+  return {total / static_cast<double>(sequences), tally.accuracy(), tally, folds};
 }
 
 template <class T>

@@ -50,6 +50,8 @@ struct Evaluation {
   double loss;
   double accuracy;
   Tally tally;
+  /// The loss on each of a few consecutive pieces of a study's test data, which shows how noisy that data is.
+  std::vector<double> folds;
 };
 
 /// Where a run stands, beside its weights and its optimiser.

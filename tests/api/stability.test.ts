@@ -39,6 +39,15 @@ describe("verdict", () => {
     expect(lab.verdict(run)).toMatchObject({ verdict: "diverged", finalLoss: Number.NaN });
   });
 
+  test("counts an overflow in the last update, which no step's loss shows", async () => {
+    const run = lab.train({ ...shared, steps: 1, learningRate: 1e30 });
+    expect(await collect(run)).toMatchObject([{ diverged: false }]);
+    expect(lab.verdict(run)).toMatchObject({ verdict: "diverged", finalLoss: Number.NaN });
+    run.dispose();
+    expect(lab.verdict(run, { heldOutLoss: Number.NaN }).verdict).toBe("diverged");
+    expect(lab.verdict(run).verdict).toBe("stalled");
+  });
+
   test("refuses what is not a run that has started", () => {
     expect(() => judge([])).toThrow("verdict: run has not taken a step yet");
     expect(() => judge([1, "2"])).toThrow('verdict: run.history[1].loss must be a number, got "2"');
@@ -154,10 +163,17 @@ describe("a grid over any two options", () => {
   test.each([
     [{ axis: "width", model: {} }, /values must be given for the axis "width"/],
     [{ axis: "heads", values: [2, 3] }, /heads/],
-    [{ columnAxis: "momentum", columnValues: [1] }, /columnValues\[0\] must be a number from 0 to below 1/],
+    [
+      { columnAxis: "momentum", columnValues: [1], optimizer: "sgd" },
+      /columnValues\[0\] must be a number from 0 to below 1/,
+    ],
     [{ axis: "learningRate" }, /axis must differ from columnAxis/],
     [{ columnAxis: "zLoss", learningRates: [0.1] }, /learningRates must be left out/],
     [{ columnValues: [0.1], learningRates: [0.1] }, /columnValues must be left out/],
+    [{ axis: "momentum", values: [0, 0.9] }, /"momentum" has no effect while optimizer is "adam"/],
+    [{ columnAxis: "beta2", columnValues: [0.9], optimizer: "sgd" }, /columnAxis .*"beta2" has no effect/],
+    [{ axis: "initStd", values: [0.1, 1] }, /"initStd" has no effect while init is "xavier"/],
+    [{ axis: "ropeBase", values: [10, 100] }, /"ropeBase" has no effect while positions is "learned"/],
     [{ axis: "norm" }, /axis must be/],
   ])("refuses %o before it trains", (options, message) => {
     expect(() => lab.stability({ ...base, ...options })).toThrow(message);
@@ -221,10 +237,19 @@ describe("comparePlacements", () => {
     expect(summary).toContain("may not carry over to large models");
   });
 
-  test("finds no clear difference where the seeds overlap", () => {
-    const { clearWinner, summary } = lab.comparePlacements(cellsOf({ pre, post: [2.5, 2.37, 3.1, 3.1, 3.1] }));
-    expect(clearWinner).toBe(false);
-    expect(summary).toContain("no clear difference");
+  test("goes by each seed's difference, and not by whether the ranges overlap", () => {
+    const withGaps = (gaps: number[]) =>
+      lab.comparePlacements(
+        cellsOf({ pre, sandwich: pre }).map((cell) => ({
+          ...cell,
+          heldOutLoss: cell.heldOutLoss + 0.1 * cell.value + cell.panel * gaps[cell.value],
+        })),
+      );
+    const steady = withGaps([-0.052, -0.05, -0.048]);
+    expect(steady.ranking[0].best.max).toBeGreaterThan(steady.ranking[1].best.min);
+    expect(steady).toMatchObject({ clearWinner: true, summary: expect.stringContaining("the gap is 0.050 ± 0.005") });
+    const erratic = withGaps([-0.1, 0.02, -0.07]);
+    expect(erratic).toMatchObject({ clearWinner: false, summary: expect.stringContaining("no clear difference") });
   });
 
   test("a working range needs every seed, and does not jump a gap", () => {

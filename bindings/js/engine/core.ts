@@ -159,9 +159,17 @@ export interface CorpusHandle extends Handle {
   describe(): { length: number; distinctCharacters: number; codePoints: number[]; letterFrequencyLoss: number };
   profile(config: CoreConfig, rows: number, seed: number): Outcome<Profile>;
   letterPairLoss(context: number): Outcome<number>;
+  split(split: Split | undefined): void;
+  heldOutCount(context: number): number;
 }
 
-export type CoreData = CorpusHandle | { task: Task; chains: number | undefined };
+/** Which data a study's run holds out, and the most sequences of it to read. src/training/source.h */
+export interface Split {
+  part: "validation" | "test";
+  sequences: number;
+}
+
+export type CoreData = CorpusHandle | { task: Task; chains: number | undefined; split: Split | undefined };
 
 /** `readings` are the monitor's fields in one list. */
 export type CorePoint = Omit<TrainingPoint, "monitor"> & { readings?: number[] | undefined };
@@ -177,7 +185,9 @@ export interface OptimiserState {
 export interface TrainingHandle extends Handle {
   step(): Outcome<CorePoint>;
   /** src/training/training.h. Only the loss is measured without `accuracy`. */
-  evaluate(accuracy: boolean): Outcome<{ loss: number; accuracy: number; counted: number[]; right: number[] }>;
+  evaluate(
+    accuracy: boolean,
+  ): Outcome<Record<"loss" | "accuracy", number> & Record<"counted" | "right" | "folds", number[]>>;
   guesses(): Outcome<Guesses>;
   profile(): Outcome<Profile>;
   sample(prompt: ArrayLike<number>, length: number, temperature: number, seed: number): Outcome<number[]>;

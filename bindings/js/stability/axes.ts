@@ -1,7 +1,7 @@
 import { type scheduleFields, share } from "../checks/training.ts";
 import { limits } from "../limits.ts";
 import { type ModelOption, modelOptions } from "../model-options.ts";
-import { type Check, integer, nonNegative, positive, seed, size } from "../schema.ts";
+import { type Check, integer, nonNegative, type Place, positive, refuse, seed, size } from "../schema.ts";
 import type { TrainOptions } from "../types/experiments.ts";
 import type { PlannedCell, StabilityAxis } from "./types.ts";
 
@@ -83,6 +83,24 @@ const table: Record<string, Axis> = {
   },
 };
 export const axes = table as Record<StabilityAxis, Axis>;
+
+/** Options that nothing reads while another has one of these values. */
+const UNREAD: { axes: RegExp; under: "optimizer" | "init" | "positions"; values: string[] }[] = [
+  { axes: /^momentum$/, under: "optimizer", values: ["adam"] },
+  { axes: /^(beta[12]|adamEps)$/, under: "optimizer", values: ["sgd"] },
+  { axes: /^initStd$/, under: "init", values: ["xavier"] },
+  { axes: /^(rope|windowRope)/, under: "positions", values: ["learned", "none"] },
+];
+
+/** Refuses an axis along which all cells would be the same run. */
+export function requireEffect(axis: StabilityAxis, { optimizer, model }: TrainOptions, place: Place): void {
+  const { init = modelOptions.init.default, positions = modelOptions.positions.default } = model ?? {};
+  for (const { axes, under, values } of UNREAD) {
+    const value = { optimizer, init, positions }[under];
+    if (axes.test(axis) && values.includes(value as string))
+      refuse(place, `must be an option that changes a run, but "${axis}" has no effect while ${under} is "${value}"`);
+  }
+}
 
 /** `shared` must have been checked, which fills in its defaults. */
 export function optionsOfCell(shared: TrainOptions, cell: PlannedCell): TrainOptions {

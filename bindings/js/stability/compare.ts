@@ -1,9 +1,10 @@
 import { type Check, expected, finite, isRecord, listOf, oneOf, refuse, within } from "../schema.ts";
+import { mean, type PairedDifference, pairedDifference } from "../study/statistics.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import type { WiringProgram } from "../types/placement.ts";
 import { MAX_CELLS } from "./grid.ts";
 import type { PlacementComparison, PlacementResult, RateResult, StabilityCell } from "./types.ts";
-import { isSavedNumber, mean } from "./verdict.ts";
+import { isSavedNumber } from "./verdict.ts";
 
 const PLACE = { operation: "comparePlacements", name: "cells" };
 const NUMBER_FIELDS = ["panel", "learningRate", "value", "letterFrequencyLoss", "layers", "width", "parameterCount"];
@@ -93,13 +94,26 @@ const MEMORISED =
 const list = new Intl.ListFormat("en-GB");
 const scoreOf = ({ label, best }: PlacementResult) => `${label} (${best?.mean.toFixed(2)})`;
 
-function finding(leader: PlacementResult, ties: PlacementResult[], ranking: PlacementResult[]): string {
+/** A placement's held-out loss on each seed, at its best rate. */
+function lossesOf({ panel, best }: PlacementResult, cells: Group): number[] {
+  const own = cells.filter((cell) => cell.panel === panel && cell.learningRate === best?.learningRate);
+  return own.sort((a, b) => a.value - b.value).map((cell) => cell.heldOutLoss);
+}
+
+/** One that has a working rate, and how far it is behind the leader. */
+type Rival = PlacementResult & PairedDifference;
+
+const isBehind = ({ low }: Rival) => low > 0;
+
+function finding(leader: PlacementResult, rivals: Rival[]): string {
   if (!leader.best) return "No placement learnt on every seed at any of these rates.";
-  if (ties.length > 0)
-    return `There is no clear difference between ${list.format([leader, ...ties].map(scoreOf))}: at their best rates, the seeds' held-out losses overlap.`;
-  const rivals = ranking.slice(1).filter(({ best }) => best);
   if (rivals.length === 0) return `${leader.label} reaches a best held-out loss of ${leader.best.mean.toFixed(2)}.`;
-  return `${scoreOf(leader)} has a lower best held-out loss than ${list.format(rivals.map(scoreOf))}, with no overlap between their seeds.`;
+  const ties = rivals.filter((rival) => !isBehind(rival));
+  const gapOf = ({ difference, high }: Rival) => `${difference.toFixed(3)} ± ${(high - difference).toFixed(3)}`;
+  const gaps = (some: Rival[]) => `seed by seed, the gap is ${list.format(some.map(gapOf))}, with 95% confidence`;
+  return ties.length > 0
+    ? `There is no clear difference between ${list.format([leader, ...ties].map(scoreOf))}: ${gaps(ties)}.`
+    : `${scoreOf(leader)} has a lower best held-out loss than ${list.format(rivals.map(scoreOf))}: ${gaps(rivals)}.`;
 }
 
 function caveats(ranking: PlacementResult[], letterFrequencyLoss: number): string[] {
@@ -133,14 +147,14 @@ export function comparePlacements(lab: BaseLab, given: unknown): PlacementCompar
     .map((panel) => placementResult(lab, panel))
     .sort((a, b) => (a.best?.mean ?? Number.MAX_VALUE) - (b.best?.mean ?? Number.MAX_VALUE));
   const [leader, ...others] = ranking as [PlacementResult, ...PlacementResult[]];
-  const ties = others.filter(({ best }) => best && leader.best && best.min <= leader.best.max);
+  const rivals = others
+    .filter(({ best }) => best)
+    .map((rival) => ({ ...rival, ...pairedDifference(lossesOf(rival, cells), lossesOf(leader, cells)) }));
   return {
     ranking,
-    clearWinner: leader.best !== null && others.length > 0 && ties.length === 0,
-    summary: [
-      finding(leader, ties, ranking),
-      ...caveats(ranking, cells[0].letterFrequencyLoss),
-      scale(cells, leader),
-    ].join(" "),
+    clearWinner: leader.best !== null && others.length > 0 && rivals.every(isBehind),
+    summary: [finding(leader, rivals), ...caveats(ranking, cells[0].letterFrequencyLoss), scale(cells, leader)].join(
+      " ",
+    ),
   };
 }

@@ -3,12 +3,11 @@ import { trainFields } from "../checks/training.ts";
 import type { Core } from "../engine/core.ts";
 import { limits } from "../limits.ts";
 import { modelOptions } from "../model-options.ts";
-import { pacer } from "../pacing.ts";
 import {
   type Check,
+  distinct,
   integer,
   later,
-  listOf,
   oneOf,
   optional,
   positive,
@@ -18,12 +17,13 @@ import {
   size,
   withDefault,
 } from "../schema.ts";
+import { runAll, trainToEnd } from "../study/runner.ts";
 import { checkTraining } from "../training/index.ts";
 import { isTask, withRecipe } from "../training/tasks.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import type { TrainOptions } from "../types/experiments.ts";
 import type { Placement } from "../types/placement.ts";
-import { axes, DEFAULT_VALUES, optionsOfCell } from "./axes.ts";
+import { axes, DEFAULT_VALUES, optionsOfCell, requireEffect } from "./axes.ts";
 import { planCells } from "./plan.ts";
 import type { PlannedCell, StabilityAxis, StabilityCell, StabilityGrid, StabilityOptions } from "./types.ts";
 import { verdict } from "./verdict.ts";
@@ -35,18 +35,6 @@ const DEFAULT_STEPS = 250;
 const DEFAULT_BATCH_SIZE = 4;
 
 const placeOf = (name: string) => ({ operation: "stability", name });
-
-function distinct<Item>(item: Check<Item>, limit: number): Check<Item[]> {
-  return (value, place) => {
-    const items = listOf(item, limit)(value, place);
-    const seen = new Set<string>();
-    for (const entry of items.map((entry) => JSON.stringify(entry))) {
-      if (seen.has(entry)) refuse(place, `must not repeat an entry, got ${entry} twice`);
-      seen.add(entry);
-    }
-    return items;
-  };
-}
 
 /** A cell reports its placement as it was given. */
 function placementIn(core: Core): Check<Placement> {
@@ -96,6 +84,8 @@ function readGrid(core: Core, options: StabilityOptions) {
   if (axis === columnAxis) refuse(placeOf("axis"), `must differ from columnAxis, but both are "${axis}"`);
   if (learningRates && axis !== "learningRate" && columnAxis !== "learningRate")
     refuse(placeOf("learningRates"), "must be left out where neither axis is the learning rate; give one learningRate");
+  requireEffect(axis, shared, placeOf("axis"));
+  requireEffect(columnAxis, shared, placeOf("columnAxis"));
   optional(seed)(shared.model.seed, placeOf("model.seed"));
   const plan = planCells({
     placements: placements ??
@@ -111,7 +101,7 @@ function readGrid(core: Core, options: StabilityOptions) {
 async function trainCell(lab: BaseLab, shared: TrainOptions, cell: PlannedCell): Promise<StabilityCell> {
   const run = lab.train(optionsOfCell(shared, cell));
   try {
-    for await (const _point of run);
+    await trainToEnd(run);
     const heldOutLoss = run.diverged ? Number.NaN : run.evaluate();
     return {
       ...structuredClone(cell),
@@ -144,12 +134,14 @@ export function stability(lab: BaseLab, core: Core, options: StabilityOptions): 
   checkTraining(core, "stability", { ...shared, batchSize, models });
   return {
     plan: structuredClone(plan),
-    async *[Symbol.asyncIterator]() {
-      const pause = pacer(shared.signal);
-      for (const cell of cells) {
-        await pause();
-        yield await trainCell(lab, shared, cell);
-      }
+    [Symbol.asyncIterator]() {
+      const waiting = cells.values();
+      return runAll({
+        next: () => waiting.next().value,
+        train: (cell, signal) => trainCell(lab, { ...shared, signal }, cell),
+        jobs: 1,
+        signal: shared.signal,
+      });
     },
   };
 }

@@ -114,14 +114,14 @@ export interface PlacementResult {
 export interface PlacementComparison {
   /** The lowest best loss first. */
   ranking: PlacementResult[];
-  /** Whether the first placement's worst seed beats the best seed of every other. */
+  /** Whether the 95% interval of each other placement's difference from the first, seed by seed, lies above zero. */
   clearWinner: boolean;
   /** The finding, the model's size and the caveat, in words. */
   summary: string;
 }
 
 export interface StabilityApi {
-  /** No step's loss shows an overflow in the last update. `heldOutLoss`, from `run.evaluate()`, does. */
+  /** It evaluates the run, which shows an overflow in the last update, unless `heldOutLoss` is given. */
   verdict(run: RunRecord, options?: { heldOutLoss?: number }): RunVerdict;
   stability(options: StabilityOptions): StabilityGrid;
   /** Takes the cells of one whole grid whose axis is "seed", with two seeds or more. */

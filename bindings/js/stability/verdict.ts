@@ -1,4 +1,6 @@
-import { type Check, expected, isRecord, nonNegative, readOptions, refuse, withDefault } from "../schema.ts";
+import { NormlabError } from "../errors.ts";
+import { type Check, expected, isRecord, nonNegative, optional, readOptions, refuse } from "../schema.ts";
+import { mean } from "../study/statistics.ts";
 import { isTask, TASKS } from "../training/tasks.ts";
 import type { RunRecord, RunVerdict, Verdict } from "./types.ts";
 
@@ -8,16 +10,12 @@ const LEARNING_SHARE = 0.95;
 // Measured from the first loss, so that a run whose rate is too low to move it counts as stalled.
 const DIVERGED_FACTOR = 1.25;
 // For a run whose first loss is already huge. Guessing among the largest vocabulary gives 14.
-const DIVERGED_LOSS = 20;
+export const DIVERGED_LOSS = 20;
 
 const ruleWith = (learning: string) =>
   `The final loss is the mean of the last ${FINAL_STEPS} steps (of the last quarter, in a short run). ` +
   `A run has diverged if it reached NaN or infinity, or if its final loss is over ${DIVERGED_FACTOR} times its first or over ${DIVERGED_LOSS}. ` +
   `It is learning if ${learning}. Otherwise it has stalled.`;
-
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
 
 /** JSON writes NaN and infinity as null. */
 export const isSavedNumber = (value: unknown) => typeof value === "number" || value === null;
@@ -35,11 +33,21 @@ function checkRun(run: unknown): void {
 const savedNumber: Check<unknown> = (value, place) =>
   isSavedNumber(value) ? value : expected(place, "a number", value);
 
+/** No step's loss shows an overflow in the last update, but the weights do. Plain data and a disposed run have none. */
+function lossOfWeights(run: RunRecord & { evaluate?(): number }): number {
+  try {
+    return run.evaluate?.() ?? 0;
+  } catch (error) {
+    if (error instanceof NormlabError && error.code === "disposed") return 0;
+    throw error;
+  }
+}
+
 export function verdict(run: RunRecord, options?: { heldOutLoss?: number }): RunVerdict {
   checkRun(run);
   // `runs.map(lab.verdict)` passes an index here.
   const given = typeof options === "number" ? undefined : options;
-  const { heldOutLoss } = readOptions("verdict", given, { heldOutLoss: withDefault(savedNumber, 0) });
+  const { heldOutLoss = lossOfWeights(run) } = readOptions("verdict", given, { heldOutLoss: optional(savedNumber) });
   const { history, text } = run;
   const overflowed =
     !Number.isFinite(heldOutLoss) || history.some(({ loss, diverged }) => diverged || !Number.isFinite(loss));

@@ -1,5 +1,6 @@
 // What a measurement shows. The widget's captions put these answers into words.
 import { expected } from "../schema.ts";
+import { ranksOf } from "../study/statistics.ts";
 import type { Profile } from "../types/model.ts";
 import type { Growth, Precision } from "../types/textbook.ts";
 import { COLLAPSED } from "./failures.ts";
@@ -124,4 +125,12 @@ export function errorCauses(precision: Pick<Precision, "error" | "inputOnlyError
 /** A verdict goes by the training loss, which a model can bring down on a short text by learning it by heart. */
 export function memorised(run: { verdict: string; heldOutLoss: number; letterFrequencyLoss: number }): boolean {
   return run.verdict === "learning" && run.heldOutLoss > run.letterFrequencyLoss;
+}
+
+/** Takes each contender's loss on each seed, the lowest mean first. Those with no clear gap share a rank. */
+export function pairedRanks(losses: readonly (readonly number[])[]): number[] {
+  const isTable = Array.isArray(losses) && losses.every((row) => row?.length >= 2 && row.length === losses[0].length);
+  if (!isTable)
+    expected({ operation: "pairedRanks", name: "losses" }, "lists of two seeds or more, and as many for each", losses);
+  return ranksOf(losses);
 }

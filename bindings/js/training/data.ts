@@ -1,6 +1,6 @@
 import crc32 from "crc-32";
 import { describeCorpus, openCorpus } from "../api/corpus.ts";
-import type { Core, CoreData, CorpusHandle } from "../engine/core.ts";
+import type { Core, CoreData, CorpusHandle, Split } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { limits } from "../limits.ts";
 import { type Place, refuse, size } from "../schema.ts";
@@ -12,6 +12,7 @@ export interface GivenData {
   tokens?: { ids: Int32Array; vocab: number } | undefined;
   task?: Task | undefined;
   chains?: number | undefined;
+  split?: Split | undefined;
 }
 
 /** What a run learns from. */
@@ -52,6 +53,7 @@ export function openData(core: Core, operation: string, given: GivenData, contex
   if (given.tokens) {
     const { ids, vocab } = given.tokens;
     const corpus = unwrap(operation, core.createCorpus(ids, vocab));
+    corpus.split(given.split);
     return {
       kind,
       description: describeCorpus(corpus),
@@ -64,6 +66,7 @@ export function openData(core: Core, operation: string, given: GivenData, contex
   if (given.text !== undefined) {
     const utf8 = new TextEncoder().encode(given.text);
     const corpus = openCorpus(core, operation, utf8);
+    corpus.split(given.split);
     const description = describeCorpus(corpus);
     return {
       kind,
@@ -79,7 +82,14 @@ export function openData(core: Core, operation: string, given: GivenData, contex
   const vocab = vocabulary.length;
   const letterFrequencyLoss = Math.log(TASKS[task].answers.length);
   const description = { length: 0, distinctCharacters: vocab, letterFrequencyLoss, vocabulary };
-  return { kind, description, vocab, checksum: 0, corpus: undefined, source: { task, chains: given.chains } };
+  return {
+    kind,
+    description,
+    vocab,
+    checksum: 0,
+    corpus: undefined,
+    source: { task, chains: given.chains, split: given.split },
+  };
 }
 
 /** Runs `use`, and frees the data if that throws. */

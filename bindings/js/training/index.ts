@@ -1,9 +1,9 @@
 import { modelForText, modelPaths, refuseHopelessModel, requireRoom } from "../api/corpus.ts";
 import { readParameters } from "../api/model.ts";
 import { source } from "../checkpoint/source.ts";
-import { configReader, coreConfig } from "../checks/config.ts";
+import { configReader, coreConfig, type ReadConfig } from "../checks/config.ts";
 import { dataFields, readTraining, type Schedule, withStepDefaults } from "../checks/training.ts";
-import type { Core } from "../engine/core.ts";
+import type { Core, Split } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { limits } from "../limits.ts";
 import { abortSignal, expected, optional, readOptions, size } from "../schema.ts";
@@ -32,33 +32,38 @@ export function checkTraining(
   data.corpus?.delete();
 }
 
+function start(core: Core, operation: string, data: Data, model: ModelDescription, options: RunParts["options"]) {
+  const outcome = core.createTraining(data.source, coreConfig(model.config), options);
+  const handles = unwrap(operation, outcome, modelPaths(operation));
+  const write: RunParts["write"] = (state) => writeRun(core, state);
+  const setWeights = (name: string, values: Float32Array | Float64Array) =>
+    unwrap(operation, handles.model.write(name, values));
+  return { parts: { ...model, handles, data, options, write }, setWeights };
+}
+
+/** Starts a run on train's options. A study gives a `split`, and reads more of an evaluation than users do. */
+export function startTraining(core: Core, readConfig: ReadConfig, value: unknown, split?: Split) {
+  const operation = "train";
+  const { options, ...given } = readTraining(operation, value);
+  kindOf(operation, given);
+  const dataLength = (given.text ?? given.tokens?.ids ?? "").length;
+  refuseHopelessModel(core, readConfig, operation, { model: given.model, dataLength, batchSize: options.batchSize });
+  const data = openData(core, operation, { ...given, split }, given.model.context);
+  return holding(data, () => {
+    const model = modelForText(readConfig, operation, given.model, data.vocab, given.parameters !== undefined);
+    const weights = readParameters({ operation, name: "parameters" }, given.parameters ?? {}, model);
+    const { parts, setWeights } = start(core, operation, data, model, options);
+    for (const [name, values] of weights) setWeights(name, values);
+    return {
+      run: trainingRun({ ...parts, history: [], signal: given.signal }),
+      evaluate: () => unwrap("evaluate", parts.handles.run.evaluate(given.task !== undefined)),
+    };
+  });
+}
+
 export function trainingApi(core: Core): TrainingApi {
   const readConfig = configReader(core);
-
-  function start(operation: string, data: Data, model: ModelDescription, options: RunParts["options"]) {
-    const outcome = core.createTraining(data.source, coreConfig(model.config), options);
-    const handles = unwrap(operation, outcome, modelPaths(operation));
-    const write: RunParts["write"] = (state) => writeRun(core, state);
-    const setWeights = (name: string, values: Float32Array | Float64Array) =>
-      unwrap(operation, handles.model.write(name, values));
-    return { parts: { ...model, handles, data, options, write }, setWeights };
-  }
-
-  function train(value: unknown) {
-    const operation = "train";
-    const { options, ...given } = readTraining(operation, value);
-    kindOf(operation, given);
-    const dataLength = (given.text ?? given.tokens?.ids ?? "").length;
-    refuseHopelessModel(core, readConfig, operation, { model: given.model, dataLength, batchSize: options.batchSize });
-    const data = openData(core, operation, given, given.model.context);
-    return holding(data, () => {
-      const model = modelForText(readConfig, operation, given.model, data.vocab, given.parameters !== undefined);
-      const weights = readParameters({ operation, name: "parameters" }, given.parameters ?? {}, model);
-      const { parts, setWeights } = start(operation, data, model, options);
-      for (const [name, values] of weights) setWeights(name, values);
-      return trainingRun({ ...parts, history: [], signal: given.signal });
-    });
-  }
+  const train = (value: unknown) => startTraining(core, readConfig, value).run;
 
   async function resume(bytes: unknown, value: unknown) {
     const operation = "resume";
@@ -75,7 +80,7 @@ export function trainingApi(core: Core): TrainingApi {
     const data = openData(core, operation, dataToResume(saved, given), file.config.context);
     return holding(data, () => {
       requireSameData(saved, data, file.config.vocab);
-      const { parts, setWeights } = start(operation, data, file, Object.freeze({ ...saved.options, steps }));
+      const { parts, setWeights } = start(core, operation, data, file, Object.freeze({ ...saved.options, steps }));
       for (const [name, tensor] of Object.entries(file.parameters)) setWeights(name, tensor.data);
       parts.handles.run.restore(saved.history.length, saved);
       return trainingRun({ ...parts, history: saved.history, signal: given.signal });

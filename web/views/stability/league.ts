@@ -1,4 +1,5 @@
 import { type SVGTemplateResult, svg } from "lit";
+import { findings } from "normlab";
 import {
   colours,
   drawing,
@@ -12,25 +13,26 @@ import {
 } from "../../kit/charts/index.ts";
 import type { Panel, Table } from "../../kit/index.ts";
 import { type Contender, rangeInWords } from "./comparison.ts";
+import type { Result } from "./compute.ts";
 
 export interface Entry extends Contender {
-  /** "3=" for the third and for those below it whose seeds overlap its own. Null with no working rate. */
+  /** "3=" for the third and for those below it with no clear gap to it. Null with no working rate. */
   rank: string | null;
   stepMilliseconds: number;
 }
 
-export function leagueEntries(ranked: Contender[], stepSeconds: readonly number[] = []): Entry[] {
-  const ranks = new Map<Contender, string>();
-  for (const first of ranked) {
-    const worst = first.best?.max;
-    if (worst === undefined || ranks.has(first)) continue;
-    const level = ranked.filter((other) => !ranks.has(other) && other.best && other.best.min <= worst);
-    const rank = `${ranks.size + 1}${level.length > 1 ? "=" : ""}`;
-    for (const contender of level) ranks.set(contender, rank);
-  }
-  return ranked.map((contender) => ({
+export function leagueEntries(ranked: Contender[], { cells, stepSeconds = [] }: Result): Entry[] {
+  const lossesOf = ({ panel, best }: Contender) =>
+    cells
+      .filter((cell) => cell.panel === panel && cell.learningRate === best?.learningRate)
+      .sort((a, b) => a.value - b.value)
+      .map(({ heldOutLoss }) => heldOutLoss);
+  // Those with no working rate come last.
+  const ranks = findings.pairedRanks(ranked.filter(({ best }) => best).map(lossesOf));
+  const mark = (rank: number) => `${rank}${ranks.indexOf(rank) === ranks.lastIndexOf(rank) ? "" : "="}`;
+  return ranked.map((contender, index) => ({
     ...contender,
-    rank: ranks.get(contender) ?? null,
+    rank: ranks.map(mark)[index] ?? null,
     stepMilliseconds: 1000 * (stepSeconds[contender.panel] ?? Number.NaN),
   }));
 }
@@ -89,17 +91,10 @@ function leagueChart(frame: Frame, entries: Entry[]) {
       ${loss}${details}
     </g>`;
   };
-  const lead = entries[0]?.best;
-  const band = lead
-    ? entries.map(
-        (_, index) => svg`<rect x=${toX(lead.min)} y=${HEAD + index * rowHeight} width=${toX(lead.max) - toX(lead.min)}
-          height=${isWide ? rowHeight : 24} fill=${colours.muted} opacity="0.12" />`,
-      )
-    : [];
   const titles = [{ title: "Held-out loss", x: lossEnd }, ...(isWide ? columns : [])];
   return drawing(
     { width, height: bottom + 4 },
-    svg`${band}<path d="M0 ${HEAD}H${width}" stroke=${colours.border} />
+    svg`<path d="M0 ${HEAD}H${width}" stroke=${colours.border} />
       <g fill=${colours.muted}>
         <text x="30" y=${HEAD - 9}>Placement</text>
         ${titles.map(({ title, x }) => svg`<text x=${x} y=${HEAD - 9} text-anchor="end">${title}</text>`)}
@@ -123,10 +118,9 @@ export function leaguePanel(entries: Entry[]): Panel {
 
 export function leagueNote(entries: Entry[]): string {
   const ties = entries.some(({ rank }) => rank?.endsWith("="))
-    ? "“=” marks no clear difference from the best of that rank. "
+    ? "“=” marks no clear difference, seed by seed, from the best of that rank. "
     : "";
-  const band = entries[0]?.best ? "The grey band is the range of the first one's seeds. " : "";
-  return `${ties}${band}A step's time was measured after the runs, on the device that ran them.`;
+  return `${ties}A step's time was measured after the runs, on the device that ran them.`;
 }
 
 export function leagueTable(entries: Entry[]): Table {

@@ -160,10 +160,11 @@ function sharedRecipe({ warmup, init }: Settings): string {
 }
 
 /** Until every run is in there is no fair ranking, so only the count is shown. */
-function presentLeague({ cells, comparison, stepSeconds }: Result, settings: Settings): Figure {
+function presentLeague(result: Result, settings: Settings): Figure {
+  const { cells, comparison } = result;
   const shared = { table: () => table(cells, settings), code: () => code(settings) };
   if (!comparison) return { ...shared, panels: [], caption: "The table appears when every run has ended." };
-  const entries = leagueEntries(contenders(comparison, describePlacements(settings.placements)), stepSeconds);
+  const entries = leagueEntries(contenders(comparison, describePlacements(settings.placements)), result);
   const baselines = baselinesOf(cells[0], settings);
   return {
     ...shared,

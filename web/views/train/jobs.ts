@@ -77,10 +77,12 @@ function session(run: TrainingRun, lab: Lab) {
       // The last update is followed by no step whose loss would show that it overflowed.
       if (run.history.length === run.options.steps && !run.diverged) lastHeldOut ??= records.heldOut.at(-1)?.loss;
       const { letterFrequencyLoss, distinctCharacters } = run.text;
+      // Only the rule is wanted, which needs no evaluation.
+      const { rule } = lab.verdict(run, { heldOutLoss: 0 });
       return {
         records,
         standing: { ...fixed, ...standing(lastHeldOut) },
-        shared: { letterFrequencyLoss, distinctCharacters, vocab: run.config.vocab, rule: lab.verdict(run).rule },
+        shared: { letterFrequencyLoss, distinctCharacters, vocab: run.config.vocab, rule },
       };
     },
     /** How the run stands between two of its fixed measurements. */
