@@ -12,6 +12,7 @@ export type {
   PretrainedProfile,
   SkipEffects,
   SkipOptions,
+  TrainingStart,
   WeightsFile,
 } from "./checkpoint/types.ts";
 export { type ErrorDetails, NormlabError, type NormlabErrorCode } from "./errors.ts";
@@ -60,6 +61,7 @@ export type {
 } from "./study/types.ts";
 export * as findings from "./theory/findings.ts";
 export { type XiongModel, type XiongOptions, type XiongProfile, xiong } from "./theory/xiong.ts";
+export type { EncodeOptions, Tokenizer, TokenizerOptions } from "./tokenizer/types.ts";
 export { defaultText } from "./training/default-text.ts";
 export type { Build, EngineMemory } from "./types/base-lab.ts";
 export type { Estimate, EstimateOptions } from "./types/estimate.ts";

@@ -20,6 +20,8 @@ import type { StabilityApi } from "./stability/types.ts";
 import { studyApi } from "./study/index.ts";
 import type { StudyApi } from "./study/types.ts";
 import { type XiongApi, xiongApi } from "./theory/xiong.ts";
+import { tokenizerApi } from "./tokenizer/index.ts";
+import type { TokenizerApi } from "./tokenizer/types.ts";
 import { trainingApi } from "./training/index.ts";
 import type { BaseLab, Build } from "./types/base-lab.ts";
 
@@ -28,6 +30,7 @@ export interface Lab
     StabilityApi,
     StudyApi,
     CheckpointApi,
+    TokenizerApi,
     ExportApi,
     ReaderApi,
     XiongApi,
@@ -59,6 +62,7 @@ export async function load(options?: LoadOptions): Promise<Lab> {
     ...stabilityApi(lab, core),
     ...studyApi(lab, core),
     ...checkpointApi(core),
+    ...tokenizerApi(core),
     ...exportApi(core),
     ...readerApi(lab),
     ...xiongApi(lab),

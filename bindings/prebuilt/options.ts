@@ -18,7 +18,7 @@ tiedHead: { type: "flag", role: "shape", label: "Tied head", help: "The logits c
 causal: { type: "flag", role: "maths", label: "Causal mask", help: "A token attends only to earlier ones.", default: true },
 bias: { type: "flag", role: "shape", label: "Biases", help: "The blocks' linear maps have biases.", default: false },
 qkNorm: { type: "flag", role: "shape", label: "QK-norm", help: "Each head's queries and keys are RMS-normalised.", default: false },
-init: { type: "choice", role: "start", label: "Initialisation", help: "How the weights are drawn.", default: "xavier", choices: { "xavier": "Xavier", "normal": "Normal", "gpt2": "GPT-2", } },
+init: { type: "choice", role: "start", label: "Initialisation", help: "How the weights are drawn.", default: "xavier", choices: { "xavier": "Xavier", "normal": "Normal", "gpt2": "GPT-2", "neox": "GPT-NeoX", } },
 initStd: { type: "number", role: "start", label: "Init std", help: "The standard deviation of the normal and GPT-2 initialisations.", default: 0.02, min: 0 },
 initGain: { type: "number", role: "start", label: "Init gain", help: "Multiplies the blocks' initial matrices.", default: 1, min: 0 },
 dtype: { type: "choice", role: "maths", label: "Precision", help: "The numbers that the model computes in.", default: "f32", choices: { "f32": "32-bit", "f64": "64-bit", } },

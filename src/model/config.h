@@ -13,7 +13,7 @@ namespace normlab {
 enum class NormKind : std::uint8_t { layer, rms, dyt };
 enum class Positions : std::uint8_t { learned, rope, none };
 enum class QkNormSpan : std::uint8_t { head, token };
-enum class Init : std::uint8_t { xavier, normal, gpt2 };
+enum class Init : std::uint8_t { xavier, normal, gpt2, neox };
 /// Each is the size of its numbers.
 enum class Dtype : std::uint8_t { f32 = 4, f64 = 8 };
 

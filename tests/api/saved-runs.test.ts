@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { join, pack, split, unpack } from "./checkpoint/files.ts";
 import { simd as lab } from "./engines.ts";
 import { fuzz, fuzzTimeout } from "./fuzz.ts";
 
@@ -33,6 +34,15 @@ test.each([
   for (const field of ["history", "options", "config", "text", "diverged"])
     expect(resumed[field]).toEqual(whole[field]);
   expect(resumed.save()).toEqual(whole.save());
+});
+
+test("a run opens after another program has reordered its file, as Python's safetensors does", async () => {
+  const reversed = (entries) => Object.fromEntries(Object.entries(entries).reverse());
+  const file = Buffer.from(saved);
+  const { header, data } = split(pack(reversed(unpack(file))));
+  const metadata = reversed({ ...split(file).header.__metadata__, format: "pt" });
+  using resumed = await lab.resume(join({ ...header, __metadata__: metadata }, data), { text });
+  expect(resumed.save()).toEqual(saved);
 });
 
 test("a run is saved whole, whatever has been done to its history", async () => {

@@ -109,7 +109,7 @@ test("a loaded model outlasts wrong picks, new tokenizer files, another choice a
   }
 
   await dropFiles(page, "modelA", { "tokenizer.json": "<html>" });
-  await expectUnchanged(/tokenizer.json is not JSON.*keeps its tokenizer/);
+  await expectUnchanged(/tokenizer.json is an HTML page.*keeps its tokenizer/);
   await dropFiles(page, "modelA", { "tokenizer_config.json": fixture("bert/tokenizer_config.json") });
   await expectUnchanged(/uses your tokenizer_config.json/);
   await pickFiles(page, "modelA", [`${checkpoints}gpt2/config.json`, `${checkpoints}gpt2/tokenizer.json`]);

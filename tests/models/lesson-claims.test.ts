@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { findings, load } from "normlab";
 import { expect, test } from "vitest";
 import { options } from "../../web/views/checkpoint/options.ts";
-import { createTokenizer } from "../../web/views/checkpoint/tokenizer.ts";
 import { chosenModels, download } from "./real-models.ts";
 
 const SENTENCES = [
@@ -19,8 +18,11 @@ const lab = await load();
 test.each(chosenModels())("%s has a massive token only if it is trained and not post-norm", async (id) => {
   const folder = await download(id);
   const read = (file: string) => readFileSync(join(folder, file), "utf8");
-  const { tokenize } = createTokenizer(read("tokenizer.json"), read("tokenizer_config.json"));
-  const largest = (model, text: string) => findings.largestToken(model.profile({ inputs: [tokenize(text, 128).ids] }));
+  const { encode } = await lab.loadTokenizer({
+    tokenizer: read("tokenizer.json"),
+    config: read("tokenizer_config.json"),
+  });
+  const largest = (model, text: string) => findings.largestToken(model.profile({ inputs: [encode(text)] }));
   const config = read("config.json");
 
   using trained = await lab.loadCheckpoint({ config, weights: await openAsBlob(join(folder, "model.safetensors")) });

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { load, type Tokenizer } from "normlab";
 import { beforeAll, expect, test } from "vitest";
-import { createTokenizer, type FileTokenizer } from "../../web/views/checkpoint/tokenizer.ts";
 import { python } from "./real-models.ts";
 
 const MODELS = [
@@ -22,28 +22,30 @@ const scraps = [...awkward.join(""), ...awkward.join(" ").split(" "), "<|endofte
 const mixtures = fc.sample(fc.string({ unit: fc.constantFrom(...scraps), maxLength: 12 }), { numRuns: 300, seed: 0 });
 const texts = ["Add ½ cup", "ΟΔΟΣ", ...awkward, ...mixtures];
 
-const models = new Map<string, { tokenizer: FileTokenizer; config; ids: number[][] }>();
+const lab = await load();
+const models = new Map<string, { tokenizer: Tokenizer; config; ids: number[][] }>();
 
 beforeAll(async () => {
   const answers = JSON.parse(await python("token_ids.py", MODELS, JSON.stringify(texts)));
   for (const id of MODELS) {
     const read = (file: string) => readFileSync(join(answers[id].folder, file), "utf8");
-    const [tokenizer, config] = [createTokenizer(read("tokenizer.json")), JSON.parse(read("config.json"))];
+    const tokenizer = await lab.loadTokenizer({ tokenizer: read("tokenizer.json") });
+    const config = read("config.json");
     models.set(id, { tokenizer, config, ids: answers[id].ids });
   }
 });
 
 test.each(MODELS)("%s gives Python's ids", (id) => {
   const { tokenizer, ids } = models.get(id);
-  for (const [index, text] of texts.entries())
-    expect(tokenizer.tokenize(text, 1024).ids, JSON.stringify(text)).toEqual(ids[index]);
+  for (const [index, text] of texts.entries()) expect(tokenizer.encode(text), JSON.stringify(text)).toEqual(ids[index]);
 });
 
-test.each(MODELS)("%s accepts its own tokenizer, and refuses or doubts the others", (id) => {
+// T5 is of no family that normlab reads.
+test.each(MODELS.slice(0, -1))("%s accepts its own tokenizer, and refuses or doubts the others", (id) => {
   const { config } = models.get(id);
   const trusted = MODELS.filter((other) => {
     try {
-      return models.get(other).tokenizer.doubtAbout({ vocab: config.vocab_size, config }) === null;
+      return models.get(other).tokenizer.doubtAbout(config) === null;
     } catch (error) {
       expect(error.message).toMatch(/from another model/);
       return false;

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "normlab";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { createTokenizer } from "../../web/views/checkpoint/tokenizer.ts";
 import {
   expectGradients,
   expectHiddenStates,
@@ -59,11 +58,13 @@ describe.each(chosenModels())("%s", (id) => {
   }, timeout);
   afterAll(() => rmSync(scratch, { recursive: true }));
 
-  test("gives transformers' token ids, on accents, CJK and emoji too", () => {
-    const { tokenize } = createTokenizer(read("tokenizer.json"), read("tokenizer_config.json"));
-    for (const [index, text] of TEXTS.entries())
-      expect.soft(tokenize(text, 1024).ids, text).toEqual(ids.transformers[index]);
-    expect(tokenize(DIGITS_AFTER_BLANK_LINE, 1024).ids).toEqual(ids.tokenizers.at(-1));
+  test("gives transformers' token ids, on accents, CJK and emoji too", async () => {
+    const { encode } = await lab.loadTokenizer({
+      tokenizer: read("tokenizer.json"),
+      config: read("tokenizer_config.json"),
+    });
+    for (const [index, text] of TEXTS.entries()) expect.soft(encode(text), text).toEqual(ids.transformers[index]);
+    expect(encode(DIGITS_AFTER_BLANK_LINE)).toEqual(ids.tokenizers.at(-1));
   });
 
   test("matches at every layer and token when it is streamed", { timeout }, async () => {

@@ -7,7 +7,6 @@ import { base64Plugin } from "./base64-plugin.ts";
 export interface BundleOptions {
   /** An "iife" puts its exports in the variable `bundled`. */
   format: "es" | "iife";
-  minify?: boolean;
   define?: InlineConfig["define"];
   plugins?: Plugin[];
 }
@@ -53,9 +52,9 @@ export async function chunksOf({ plugins = [], ...config }: InlineConfig): Promi
 }
 
 /** One file of JavaScript that imports nothing. `entry` is a path from the project's root. */
-export async function bundle(entry: string, { format, minify = true, define, plugins }: BundleOptions) {
+export async function bundle(entry: string, { format, define, plugins }: BundleOptions) {
   const lib = { entry: join(root, entry), formats: [format], name: "bundled" };
-  const build = { minify, lib, rolldownOptions: { output: { codeSplitting: false } } };
+  const build = { minify: true, lib, rolldownOptions: { output: { codeSplitting: false } } };
   return (await chunksOf({ define, plugins, build })).map(({ code }) => code).join("");
 }
 

@@ -1,5 +1,6 @@
 import { configReader, coreConfig } from "../checks/config.ts";
 import { matrixIn, requireShape } from "../checks/matrix.ts";
+import { refusingStrayOptions } from "../checks/methods.ts";
 import { stepFields, withStepDefaults } from "../checks/training.ts";
 import type { Core, Floats } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
@@ -36,7 +37,7 @@ export function modelApi(core: Core): ModelApi {
     const { use, dispose } = own("model", unwrap("createModel", core.createModel(coreConfig(config))));
     let shapes: ModelDescription["shapes"] | undefined;
     const read = batchReader(use, config);
-    return {
+    return refusingStrayOptions<Model>({
       config,
       parameterCount,
       ...passes(use, config),
@@ -64,7 +65,7 @@ export function modelApi(core: Core): ModelApi {
       },
       dispose,
       [disposeKey]: dispose,
-    };
+    });
   }
 
   return { createModel, describeModel };

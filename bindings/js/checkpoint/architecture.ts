@@ -15,7 +15,8 @@ import { normlab } from "./families/normlab.ts";
 import { olmo2 } from "./families/olmo2.ts";
 import { qwen2, qwen3 } from "./families/qwen.ts";
 import type { Settings } from "./settings.ts";
-import type { CheckpointDescription } from "./types.ts";
+import { trainingStart } from "./start.ts";
+import type { CheckpointDescription, TrainingStart } from "./types.ts";
 
 export const FAMILIES: Record<CheckpointDescription["modelType"], Family> = {
   gpt2,
@@ -35,6 +36,7 @@ export const FAMILIES: Record<CheckpointDescription["modelType"], Family> = {
 
 export interface CheckpointArchitecture extends ModelDescription {
   modelType: CheckpointDescription["modelType"];
+  start: TrainingStart;
   family: Family;
   tensors: TensorRule[];
   heads: TensorRule[];
@@ -98,11 +100,11 @@ export function readArchitecture(core: Core, settings: Settings): CheckpointArch
   const family = settings.choice("model_type", "", FAMILIES);
   refuseUnimplemented(settings);
   const { config, tensors, heads } = family.read(settings);
-  const initStd = settings.positive("initializer_range", 0.02);
-  const model = describe(core, { initStd, ...config }, settings.place);
+  const { config: init, ...start } = trainingStart(config, settings);
+  const model = describe(core, { ...config, ...init }, settings.place);
   const modelType = settings.get("model_type") as CheckpointArchitecture["modelType"];
   const rules = Array.isArray(tensors) ? tensors : tensors(Object.keys(model.shapes));
   const promisesHead =
     family === normlab || /ForCausalLM|LMHeadModel/.test(JSON.stringify(settings.get("architectures") ?? ""));
-  return { ...model, modelType, family, tensors: rules, heads, promisesHead };
+  return { ...model, modelType, start, family, tensors: rules, heads, promisesHead };
 }

@@ -8,7 +8,7 @@ import type { CheckpointDescription, SkipEffects } from "./types.ts";
 
 const NO_TARGET = -1;
 
-export interface FrozenSpec extends Pick<CheckpointDescription, "modelType" | "config"> {
+export interface FrozenSpec extends Pick<CheckpointDescription, "modelType" | "config" | "start"> {
   objective: Objective;
   /** "random" follows the config's init. With "empty", matrices and biases are 0 and gains 1. */
   weights: "empty" | "random" | "streamed";
@@ -28,7 +28,7 @@ export function skipEffects(effects: SkipEffect[]): SkipEffects {
 export function createFrozenModel(
   core: Core,
   creation: string,
-  { modelType, objective, weights, ...spec }: FrozenSpec,
+  { modelType, start, objective, weights, ...spec }: FrozenSpec,
 ) {
   const { config, parameterCount } = configReader(core)(spec.config, { operation: creation, name: "" });
   const residence = weights === "streamed" ? weights : "frozen";
@@ -37,7 +37,7 @@ export function createFrozenModel(
   const read = batchReader(model.use, config);
   const projects = objective === "projection";
   return {
-    description: { modelType, config, parameterCount, objective },
+    description: { modelType, config, parameterCount, start, objective },
     projects,
     useModel: model.use,
     use: frozen.use,

@@ -19,8 +19,14 @@ export function checkpointApi(core: Core): CheckpointApi {
       const given = readOptions(operation, options, { config: settings, streamed: withDefault(boolean, false) });
       const model = readArchitecture(core, given.config);
       if (!given.streamed) requireWeightsFit(core, model, given.config.place);
-      const { modelType, config, parameterCount } = model;
-      return { modelType, config, parameterCount, ...(given.streamed && { fits: weightsFit(core, model, operation) }) };
+      const { modelType, config, parameterCount, start } = model;
+      return {
+        modelType,
+        config,
+        parameterCount,
+        start,
+        ...(given.streamed && { fits: weightsFit(core, model, operation) }),
+      };
     },
 
     createRandomTwin(options) {

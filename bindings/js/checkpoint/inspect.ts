@@ -14,6 +14,7 @@ import { areCopies, feed, type Span, STREAMED_BYTES, spansOf, type Transfer } fr
 import type { IsCopy } from "./plan.ts";
 import { progressFields } from "./pretrained-model.ts";
 import { settings } from "./settings.ts";
+import { shardIndex } from "./shard-index.ts";
 import { sources } from "./source.ts";
 import type { Inspection } from "./types.ts";
 
@@ -35,6 +36,7 @@ const sourcesOrRandom: Check<ReturnType<typeof sources> | "random"> = (value, pl
 const fields = {
   config: optional(settings),
   weights: sourcesOrRandom,
+  index: optional(shardIndex),
   objective: optional(oneOf(["language-model", "projection"])),
   inputs: later,
   types: later,
@@ -131,7 +133,13 @@ export async function inspectCheckpoint(core: Core, options: unknown): Promise<I
     if (given.objective) refuse({ operation, name: "objective" }, 'is only for weights: "random"; a file has its own');
     // A stored head is read for itself in any case, so a glance is enough to tell whether it counts twice.
     const isCopy: IsCopy = (head, embedding) => areCopies(head, embedding, pace, STREAMED_BYTES);
-    const { transfers, ...model } = await openCheckpoint(core, { operation, config, weights, isCopy });
+    const { transfers, ...model } = await openCheckpoint(core, {
+      operation,
+      config,
+      weights,
+      index: given.index,
+      isCopy,
+    });
     return { ...model, supply: (inspection: InspectionHandle) => readWeights(inspection, transfers, report) };
   }
 

@@ -8,15 +8,17 @@ import { openCheckpoint } from "./open.ts";
 import { areCopies, feed, LOADED_BYTES, spansOf } from "./pieces.ts";
 import { pretrainedModel } from "./pretrained-model.ts";
 import { settings } from "./settings.ts";
+import { shardIndex } from "./shard-index.ts";
 import { sources } from "./source.ts";
 import type { CheckpointProgress, PretrainedModel } from "./types.ts";
 
 const operation = "loadCheckpoint";
 
 export async function loadCheckpoint(core: Core, options: unknown): Promise<PretrainedModel> {
-  const { config, weights, onProgress, signal } = readOptions(operation, options, {
+  const { config, weights, index, onProgress, signal } = readOptions(operation, options, {
     config: optional(settings),
     weights: sources,
+    index: optional(shardIndex),
     onProgress: optional(callback<(progress: CheckpointProgress) => void>()),
     signal: optional(abortSignal),
   });
@@ -25,6 +27,7 @@ export async function loadCheckpoint(core: Core, options: unknown): Promise<Pret
     operation,
     config,
     weights,
+    index,
     isCopy: (head, embedding) => areCopies(head, embedding, pace),
     admit: (model, { place }) => requireWeightsFit(core, model, place),
   });

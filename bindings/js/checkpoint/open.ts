@@ -9,6 +9,7 @@ import type { Transfer } from "./pieces.ts";
 import { type IsCopy, planTransfers } from "./plan.ts";
 import { readContents } from "./safetensors.ts";
 import { Settings } from "./settings.ts";
+import type { ShardIndex } from "./shard-index.ts";
 import type { Source } from "./source.ts";
 
 type Described = Omit<FrozenSpec, "weights">;
@@ -17,6 +18,7 @@ interface Opening {
   operation: string;
   config: Settings | undefined;
   weights(): Promise<Source[]>;
+  index: ShardIndex | undefined;
   /** Refuses an architecture that the call cannot take. */
   admit?(model: CheckpointArchitecture, config: Settings): void;
   isCopy: IsCopy;
@@ -42,16 +44,28 @@ export async function openCheckpoint(core: Core, opening: Opening): Promise<Desc
     return new Settings({ model_type: "normlab", ...storedModel(core, place, metadata).config }, place);
   };
   const model = given ?? read(ownConfig());
-  const stored = files.flatMap(({ tensors }) => tensors);
+  const shards = files.map(({ tensors }) => tensors);
+  const stored = opening.index ? opening.index(shards) : shards.flat();
   const { transfers, tiedHead, objective } = await planTransfers(stored, model, place, opening.isCopy);
-  return { modelType: model.modelType, config: { ...model.config, tiedHead }, objective, transfers };
+  return {
+    modelType: model.modelType,
+    start: model.start,
+    config: { ...model.config, tiedHead },
+    objective,
+    transfers,
+  };
 }
 
 /** The architecture as its training starts. */
 export function twinOf(model: CheckpointArchitecture, operation: string, seed: number, asked?: Objective): Described {
-  const { modelType, config } = model;
+  const { modelType, start, config } = model;
   const objective = asked ?? (config.causal ? "language-model" : "projection");
   if (objective === "language-model" && !config.causal)
     refuse({ operation, name: "objective" }, 'must be "projection" for an encoder, which sees the next token');
-  return { modelType, objective, config: { ...config, tiedHead: config.tiedHead || objective === "projection", seed } };
+  return {
+    modelType,
+    start,
+    objective,
+    config: { ...config, tiedHead: config.tiedHead || objective === "projection", seed },
+  };
 }

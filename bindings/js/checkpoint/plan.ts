@@ -37,7 +37,8 @@ function indexByName(stored: StoredTensor[], family: Family, place: Place): Map<
   const index = new Map<string, StoredTensor>();
   for (const tensor of stored) {
     const name = canonicalName(tensor.name, family);
-    if (index.has(name)) refuse(place, `holds tensor ${quote(name)} twice`, "format");
+    if (index.has(name))
+      refuse(place, `holds tensor ${quote(name)} twice; only an index can say which copy counts`, "format");
     index.set(name, tensor);
   }
   return index;

@@ -1,4 +1,5 @@
 import { passes } from "../api/passes.ts";
+import { refusingStrayOptions } from "../checks/methods.ts";
 import { disposeKey, unwrap } from "../engine/handles.ts";
 import { pacer } from "../pacing.ts";
 import { abortSignal, callback, optional, readOptions, refuse, seed, withDefault } from "../schema.ts";
@@ -15,7 +16,7 @@ export function pretrainedModel(frozen: FrozenModel): PretrainedModel {
   const { description, projects, use, readBatch, normGains, dispose } = frozen;
   const { config, objective } = description;
   const shared = passes(frozen.useModel, config, { readBatch, projects });
-  return {
+  return refusingStrayOptions<PretrainedModel>({
     ...description,
     ...shared,
     normGains,
@@ -47,5 +48,5 @@ export function pretrainedModel(frozen: FrozenModel): PretrainedModel {
 
     dispose,
     [disposeKey]: dispose,
-  };
+  });
 }

@@ -121,7 +121,7 @@ function quoteNonFinite(text: string): string {
   return text.replace(/"(?:[^"\\]|\\.)*"?|(-?Infinity|NaN)/g, (match, bare) => (bare ? `"${bare}"` : match));
 }
 
-function parseJson(text: string, place: Place): unknown {
+function parseJson(text: string, place: Place, file: string): unknown {
   if (text.trim() === "") refuse(place, "is empty", "format");
   try {
     return JSON.parse(quoteNonFinite(text.replace(/^\ufeff/, "")));
@@ -129,21 +129,22 @@ function parseJson(text: string, place: Place): unknown {
     const foreign = foreignFile(new TextEncoder().encode(text.slice(0, 200)));
     refuse(
       place,
-      foreign ??
-        `must be the contents of config.json, and is not JSON (${(error as Error).message.replace(/\s+/g, " ")})`,
+      foreign ?? `must be the contents of ${file}, and is not JSON (${(error as Error).message.replace(/\s+/g, " ")})`,
       "format",
     );
   }
 }
 
-export const settings: Check<Settings> = (value, place) => {
-  const bytes = asBytes(value);
-  const given = bytes ? decode(bytes, place).text : value;
-  if (typeof given === "string") {
-    const parsed = parseJson(given, place);
-    return isRecord(parsed) ? new Settings(parsed, place) : expected(place, "a JSON object", parsed, "format");
-  }
-  return isRecord(given)
-    ? new Settings(given, place)
-    : expected(place, "config.json as text, as bytes or parsed", value);
-};
+/** A JSON file of this name, as text, as bytes or parsed. */
+export function jsonFile(file: string): Check<Record<string, unknown>> {
+  return (value, place) => {
+    const bytes = asBytes(value);
+    const given = bytes ? decode(bytes, place).text : value;
+    if (typeof given !== "string")
+      return isRecord(given) ? given : expected(place, `${file} as text, as bytes or parsed`, value);
+    const parsed = parseJson(given, place, file);
+    return isRecord(parsed) ? parsed : expected(place, "a JSON object", parsed, "format");
+  };
+}
+
+export const settings: Check<Settings> = (value, place) => new Settings(jsonFile("config.json")(value, place), place);

@@ -22,18 +22,20 @@ export function asBytes(value: unknown): Uint8Array | undefined {
   return hasTag(value, "ArrayBuffer") ? new Uint8Array(value as ArrayBuffer) : undefined;
 }
 
-function unreadable({ operation, name }: Place, cause?: unknown): NormlabError {
+/** `file` is the name that a File knows itself by. */
+function unreadable({ operation, name: path }: Place, cause?: unknown, file?: string): NormlabError {
   const problem = "could not be read; the file may have been changed or moved since it was opened";
-  return new NormlabError("format", `${operation}: ${name} ${problem}`, { cause, operation });
+  const subject = file ? `${path} (${file})` : path;
+  return new NormlabError("format", `${operation}: ${subject} ${problem}`, { cause, operation, path, problem });
 }
 
-function createSource(place: Place, size: number, slice: Source["read"]): Source {
+function createSource(place: Place, size: number, slice: Source["read"], file?: string): Source {
   return {
     place,
     size,
     async read(start, end) {
-      const bytes = await slice(start, end).catch((cause) => Promise.reject(unreadable(place, cause)));
-      if (bytes.length !== end - start) throw unreadable(place);
+      const bytes = await slice(start, end).catch((cause) => Promise.reject(unreadable(place, cause, file)));
+      if (bytes.length !== end - start) throw unreadable(place, undefined, file);
       return bytes;
     },
   };
@@ -62,6 +64,7 @@ export const source: Check<Source> = (value, place) => {
     place,
     blob.size,
     async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
+    (blob as Partial<File>).name,
   );
 };
 

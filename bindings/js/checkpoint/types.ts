@@ -26,8 +26,18 @@ export interface CheckpointOptions {
   config?: CheckpointConfig;
   /** `model.safetensors`, or every shard of a model that was saved in several. */
   weights: WeightsFile | readonly WeightsFile[];
+  /** `model.safetensors.index.json`, to say which of two copies of a tensor counts. The shards then go in the order of their names. */
+  index?: CheckpointConfig;
   onProgress?: (progress: CheckpointProgress) => void;
   signal?: AbortSignal;
+}
+
+/** The random weights that a model's training began with, as its twin draws them. */
+export interface TrainingStart {
+  /** False where the config does not tell, so that the twin is a guess. */
+  known: boolean;
+  /** How they are drawn, as a phrase that starts with "as" or "by". */
+  description: string;
 }
 
 export interface CheckpointDescription {
@@ -49,6 +59,7 @@ export interface CheckpointDescription {
   readonly config: Readonly<ResolvedConfig>;
   /** Without any head other than the language model's. */
   readonly parameterCount: number;
+  readonly start: TrainingStart;
 }
 
 export type PretrainedProfile = FrozenProfile;
@@ -82,6 +93,7 @@ export interface InspectOptions extends Omit<Inputs, "targets">, Partial<TapOpti
   config?: CheckpointOptions["config"];
   /** "random" draws the random twin from `seed` as it goes. */
   weights: CheckpointOptions["weights"] | "random";
+  index?: CheckpointOptions["index"];
   /** Only for the twin. */
   objective?: Objective;
   /** Takes one more pass for each block, over the blocks after it. */

@@ -1,4 +1,5 @@
 import { batchReader, passes } from "../api/passes.ts";
+import { refusingStrayOptions } from "../checks/methods.ts";
 import { idsBelow, text } from "../checks/training.ts";
 import type { ModelHandle, TrainingHandle } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
@@ -38,7 +39,7 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
   const prompt: Check<ArrayLike<number>> =
     data.kind === "tokens" ? idsBelow(data.vocab) : (value, place) => encode(data, text(value, place), place);
 
-  return {
+  return refusingStrayOptions<TrainingRun<string | number[]>>({
     config,
     parameterCount,
     data: data.kind,
@@ -126,5 +127,5 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
     },
     dispose,
     [disposeKey]: dispose,
-  };
+  });
 }

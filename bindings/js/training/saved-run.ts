@@ -7,7 +7,7 @@ import { limits } from "../limits.ts";
 import { finite, integer, listOf, object, oneOf, refuse, seed } from "../schema.ts";
 import type { ResolvedTrainOptions, TrainingPoint } from "../types/experiments.ts";
 import type { ResolvedConfig } from "../types/model.ts";
-import type { Tensor, TensorLike } from "../types/tensor.ts";
+import type { Tensor } from "../types/tensor.ts";
 import type { Data, GivenData } from "./data.ts";
 import { pointOf, readingCount, readingsOf } from "./history.ts";
 import { isTask, TASK_NAMES } from "./tasks.ts";
@@ -44,11 +44,21 @@ const memoryNames = ({ optimizer }: ResolvedTrainOptions, parameters: object) =>
     Object.keys(parameters).map((name) => [`${RUN_PREFIX}${memory}.${name}`, name] as const),
   );
 
-/** Of the whole file, since one wrong bit would change its course unseen. */
-function checksumOf({ checksum: _, ...metadata }: Record<string, unknown>, tensors: Iterable<TensorLike>): string {
-  let sum = crc32.str(JSON.stringify(metadata));
-  for (const { data } of tensors as Iterable<Tensor>)
-    sum = crc32.buf(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), sum);
+const SUMMED_METADATA = ["normlab_version", "config", "vocabulary", "program", "normlab_run_version", "run"];
+const SUMMED_MEMORIES = [...new Set(Object.values(MEMORIES).flat())];
+
+/**
+ * One wrong bit would change a run's course unseen. The order of the sum is fixed here, since other programs write a
+ * file's entries in orders of their own.
+ */
+function checksumOf(metadata: object, tensors: ReadonlyMap<string, Tensor>, parameters: object): string {
+  const weights = Object.keys(parameters);
+  const memories = SUMMED_MEMORIES.flatMap((memory) => weights.map((name) => `${RUN_PREFIX}${memory}.${name}`));
+  let sum = crc32.str(JSON.stringify(metadata, SUMMED_METADATA));
+  for (const name of [`${RUN_PREFIX}history`, `${RUN_PREFIX}monitors`, ...weights, ...memories]) {
+    const data = tensors.get(name)?.data;
+    if (data) sum = crc32.buf(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), sum);
+  }
   return String(sum >>> 0);
 }
 
@@ -82,7 +92,7 @@ export function writeRun(core: Core, state: RunState): Uint8Array<ArrayBuffer> {
   const stands = { steps: history.length, monitored: monitors.length, updates, random };
   const run = JSON.stringify({ options, data: { kind, length: description.length, vocab, checksum }, ...stands });
   const metadata = { ...weights.metadata, normlab_run_version: RUN_VERSION, run };
-  return writeSafetensors({ ...metadata, checksum: checksumOf(metadata, tensors.values()) }, tensors);
+  return writeSafetensors({ ...metadata, checksum: checksumOf(metadata, tensors, parameters) }, tensors);
 }
 
 export function readRun(file: WeightsFile): SavedRun {
@@ -94,7 +104,7 @@ export function readRun(file: WeightsFile): SavedRun {
       "format",
     );
   requireVersion(place, "the format of saved runs", metadata.normlab_run_version, RUN_VERSION);
-  if (metadata.checksum !== checksumOf(metadata, file.tensors.values()))
+  if (metadata.checksum !== checksumOf(metadata, file.tensors, parameters))
     damaged(place, "its contents do not match their checksum");
   const { steps, monitored, data, updates, random, ...stored } = storedValue(file, "run", runEntry);
   if (random.length !== 2) damaged(place, "its run has no place in the stream of batches");

@@ -1,3 +1,4 @@
+import { deviation } from "d3-array";
 import { describe, expect, test } from "vitest";
 import { simd as lab } from "../engines.ts";
 import { worstError } from "./compare.ts";
@@ -148,6 +149,19 @@ describe("a pretrained model", () => {
   });
 });
 
+test("an index says which copy of a tensor counts, as in transformers", async () => {
+  const name = "transformer.ln_f.bias";
+  const stale = pack({ ...gpt2.tensors, [name]: f32([12], () => 9) });
+  const files = { config: gpt2.config, weights: [stale, pack({ [name]: gpt2.tensors[name] })] };
+  const homes = Object.fromEntries(Object.keys(gpt2.tensors).map((each) => [each, each === name ? "2" : "1"]));
+  using whole = await load(gpt2);
+  using sharded = await lab.loadCheckpoint({ ...files, index: { weight_map: homes } });
+  const streamed = await lab.inspectCheckpoint({ ...files, index: { weight_map: homes }, ...gpt2.batch });
+  expect(sharded.hiddenStates(gpt2.batch)).toEqual(whole.hiddenStates(gpt2.batch));
+  expect(streamed.hiddenStates).toEqual(whole.hiddenStates(gpt2.batch));
+  await expect(lab.loadCheckpoint(files)).rejects.toThrow("only an index can say which copy counts");
+});
+
 describe("the random twin", () => {
   test.each(["gpt2", "bert", "llama"])("of %s is createModel's model of that config and seed", (name) => {
     const { config, batch } = tiny(name);
@@ -155,6 +169,24 @@ describe("the random twin", () => {
     using ordinary = lab.createModel({ ...lab.describeCheckpoint({ config }).config, seed: 7 });
     const [actual, expected] = [twin, ordinary].map((model) => model.hiddenStates(batch).output.data);
     expect(worstError(actual, expected, twin.config.width)).toBeLessThan(1e-5);
+  });
+
+  const SMOLLM = { ...tiny("llama").config, initializer_range: 0.04, num_hidden_layers: 8 };
+  const PYTHIA = { model_type: "gpt_neox", vocab_size: 50_304, hidden_size: 128, num_attention_heads: 4 };
+  test.each([
+    ["nanotron's", { ...SMOLLM, is_llama_config: true }, true, 0.04, 0.04 / 4],
+    ["Pythia's", { ...PYTHIA, num_hidden_layers: 6, intermediate_size: 512 }, true, 0.0559, 0.02946],
+    ["a guess", SMOLLM, false, 0.04, 0.04],
+    ["a guess, where initializer_range is 0", { ...SMOLLM, initializer_range: 0 }, false, 0.02, 0.02],
+  ])("starts as training did: %s", (_, config, known, up, down) => {
+    const described = lab.describeCheckpoint({ config });
+    expect(described.start.known).toBe(known);
+    using model = lab.createModel({ ...described.config, vocab: 2 });
+    const matrices = Object.entries(model.parameters());
+    const spread = (part: string) =>
+      deviation(matrices.flatMap(([name, { data }]) => (name.endsWith(`${part}.weight`) ? [...data] : [])));
+    expect(spread("ffn.up") / up).toBeCloseTo(1, 1);
+    for (const part of ["ffn.down", "attention.out"]) expect(spread(part) / down).toBeCloseTo(1, 1);
   });
 
   test("knows nothing of the language", () => {

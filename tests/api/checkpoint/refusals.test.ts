@@ -91,9 +91,9 @@ describe("weights", () => {
   });
 
   test("a file that can no longer be read", () => {
-    const weights = new Blob([gpt2.weights]);
+    const weights = new File([gpt2.weights], "model.safetensors");
     weights.slice = () => ({ arrayBuffer: () => Promise.reject(new DOMException("gone", "NotReadableError")) });
-    return expectRefusal({ weights }, "format", /could not be read/);
+    return expectRefusal({ weights }, "format", /weights \(model.safetensors\) could not be read/);
   });
 });
 
@@ -131,6 +131,9 @@ describe("config", () => {
     ["llama", "rope_scaling", { type: "dynamic", factor: 2 }],
     ["llama", "rope_parameters", { rope_type: "yarn", rope_theta: 50 }],
     ["llama", "rope_parameters", { partial_rotary_factor: 0.5 }],
+    ["llama", "rope_parameters", { full_attention: { rope_theta: 50 } }],
+    ["qwen3", "rope_parameters", { full_attention: { rope_theta: 50 } }],
+    ["gpt-neox", "rope_parameters", { full_attention: { rope_theta: 50 } }],
     ["llama", "partial_rotary_factor", 0.5],
     ["llama", "rope_interleaved", true],
     ["llama", "hidden_act", "gelu"],

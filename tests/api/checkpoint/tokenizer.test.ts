@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { createTokenizer } from "../../../web/views/checkpoint/tokenizer.ts";
+import { simd as lab } from "../engines.ts";
+import { checkpoints } from "./files.ts";
 
 const { texts, models, cases } = JSON.parse(
   readFileSync(new URL("../fixtures/tokenizers.json", import.meta.url), "utf8"),
@@ -12,33 +13,69 @@ function fileOf(name: string) {
 }
 
 const open = (name: string, changes = {}, config = {}) =>
-  createTokenizer(JSON.stringify({ ...fileOf(name), ...changes }), JSON.stringify(config));
+  lab.loadTokenizer({ tokenizer: { ...fileOf(name), ...changes }, config });
+const openTiny = (name: string, config = {}) =>
+  lab.loadTokenizer({ tokenizer: readFileSync(`${checkpoints}${name}/tokenizer.json`), config });
 
-test.each(Object.keys(cases))("gives Python's ids: %s", (name) => {
-  const { tokenize } = open(name);
+test.each(Object.keys(cases))("gives Python's ids: %s", async (name) => {
+  const { encode } = await open(name);
   for (const [index, text] of texts.entries())
-    expect.soft(tokenize(text, 1024).ids.join(" "), JSON.stringify(text)).toBe(cases[name].ids[index]);
+    expect.soft(encode(text).join(" "), JSON.stringify(text)).toBe(cases[name].ids[index]);
 });
 
-test("a model without a type is known by its fields, as in old files", () => {
+test("a model without a type is known by its fields, as in old files", async () => {
   for (const name of ["GPT-2", "BERT", "XLM-R", "WordLevel"]) {
-    const { tokenize } = open(name, { model: { ...fileOf(name).model, type: undefined } });
-    expect(tokenize(texts[0], 1024).ids.join(" ")).toBe(cases[name].ids[0]);
+    const { encode } = await open(name, { model: { ...fileOf(name).model, type: undefined } });
+    expect(encode(texts[0]).join(" ")).toBe(cases[name].ids[0]);
   }
 });
 
-test("tokenizer_config.json has the last word on BERT's case", () => {
-  const { tokenize } = open("cased BERT", {}, { do_lower_case: true });
-  expect(`1 ${tokenize(texts[1], 1024).ids.join(" ")} 2`).toBe(cases.BERT.ids[1]);
+test("tokenizer_config.json has the last word on BERT's case", async () => {
+  const { encode } = await open("cased BERT", {}, { do_lower_case: true });
+  expect(`1 ${encode(texts[1]).join(" ")} 2`).toBe(cases.BERT.ids[1]);
 });
 
-test("a cut text keeps the special tokens at both ends, in either version", () => {
-  for (const name of ["RoBERTa", "RoBERTa, version 2.0"])
-    expect(open(name).tokenize("<mask><mask><mask>", 3)).toMatchObject({
-      labels: ["<s>", "<mask>", "</s>"],
-      truncated: true,
-    });
+test("a cut text keeps the special tokens at both ends, in either version", async () => {
+  for (const name of ["RoBERTa", "RoBERTa, version 2.0"]) {
+    const { encode, labels } = await open(name);
+    expect(labels(encode("<mask><mask><mask>", { limit: 3 }))).toEqual(["<s>", "<mask>", "</s>"]);
+  }
 });
+
+// The ids of these two are from tokenizers 0.23 and transformers 5.17.
+test("BPE with a suffix and no unknown token leaves an unknown character out, with its suffix", async () => {
+  const vocab = { a: 0, b: 1, "a</w>": 2, "b</w>": 3, ab: 4, "ab</w>": 5, c: 6 };
+  const model = { type: "BPE", end_of_word_suffix: "</w>", vocab, merges: ["a b", "a b</w>"] };
+  const { encode } = await lab.loadTokenizer({ tokenizer: { model, pre_tokenizer: { type: "WhitespaceSplit" } } });
+  const ids = { ab: [5], "ab?": [4], "a?b": [5], "?ab": [5], abc: [4], "?": [], "a? b": [0, 3], cab: [6, 5] };
+  for (const [text, expected] of Object.entries(ids)) expect.soft(encode(text), text).toEqual(expected);
+});
+
+test("a token that only tokenizer_config.json lists stays whole, under the next free id", async () => {
+  const listed = { 261: { content: "<|endoftext|>", special: true }, 300: { content: "<think>" } };
+  const { encode, decode } = await openTiny("gpt2", { added_tokens_decoder: listed });
+  expect(encode("a<think>b")).toEqual([64, 262, 65]);
+  expect(decode([64, 262, 65])).toBe("a<think>b");
+});
+
+test("decode gives back what byte-level BPE encoded, and nothing for no ids", async () => {
+  const { encode, decode } = await openTiny("gpt2");
+  for (const text of [...texts, ""]) expect.soft(decode(encode(text))).toBe(text);
+});
+
+test("labels are visible, and the bytes of one character are labelled with it", async () => {
+  const { encode, labels } = await openTiny("gpt2");
+  expect(labels(encode("the\n b", { limit: 3 }))).toEqual(["the", "↵", "␣"]);
+  expect(labels(encode("a語b"))).toEqual(["a", "語 1/3", "語 2/3", "語 3/3", "b"]);
+  expect(labels(encode("a語b", { limit: 2 }))).toEqual(["a", "\ufffd"]);
+});
+
+test.each([
+  ["<html>", /tokenizer is an HTML page/],
+  ["{", /tokenizer must be the contents of tokenizer.json, and is not JSON/],
+  ["{}", /tokenizer has no vocabulary/],
+  ["null", /tokenizer must be a JSON object/],
+])("%s is no tokenizer", (tokenizer, message) => expect(lab.loadTokenizer({ tokenizer })).rejects.toThrow(message));
 
 describe("what cannot be right is refused by name", () => {
   const splitBy = (Regex: unknown) => ({ pre_tokenizer: { type: "Split", pattern: { Regex }, behavior: "Isolated" } });
@@ -58,18 +95,17 @@ describe("what cannot be right is refused by name", () => {
     ["\\b in a pattern", splitBy({ pattern: "\\ba", syntax: "fancy_regex" })],
     ["a POSIX class", splitBy({ pattern: "[[:upper:]]", syntax: "oniguruma" })],
     ['the syntax "pcre"', splitBy({ pattern: "a", syntax: "pcre" })],
-  ])("%s", (named, changes) => {
-    expect(() => open("GPT-2", changes)).toThrow(named);
-  });
+  ])("%s", (named, changes) => expect(open("GPT-2", changes)).rejects.toThrow(named));
 
-  test("a word that has no token, where nothing stands for unknown text", () => {
-    const { tokenize } = open("WordLevel", { model: { ...fileOf("WordLevel").model, unk_token: "absent" } });
-    expect(() => tokenize("whale narwhal", 9)).toThrow("no token for “narwhal”");
+  test("a word that has no token, where nothing stands for unknown text", async () => {
+    const { encode } = await open("WordLevel", { model: { ...fileOf("WordLevel").model, unk_token: "absent" } });
+    expect(() => encode("whale narwhal")).toThrow("no token for “narwhal”");
   });
 });
 
-describe("a tokenizer from another model", () => {
-  const { doubtAbout, vocab } = open("RoBERTa");
+describe("a tokenizer from another model", async () => {
+  const { vocab, ...tokenizer } = await open("RoBERTa");
+  const doubtAbout = ({ vocab, config }) => tokenizer.doubtAbout({ model_type: "gpt2", vocab_size: vocab, ...config });
 
   test("is refused if its ordinary tokens lie beyond the embedding, but not for a special one", () => {
     expect(() => doubtAbout({ vocab: vocab - 2, config: {} })).toThrow(/tokens, but the model has .* another model/);

@@ -6,7 +6,6 @@ import { trainingSteps } from "../../../web/views/checkpoint/catalogue.ts";
 import { download, quote } from "../../../web/views/checkpoint/hub.ts";
 import { mergeFiles, sortFiles } from "../../../web/views/checkpoint/model-files.ts";
 import { readModelName } from "../../../web/views/checkpoint/source.ts";
-import { createTokenizer } from "../../../web/views/checkpoint/tokenizer.ts";
 import { modelFiles } from "../run-view.ts";
 import { checkpoints, tiny } from "./files.ts";
 import { startHub } from "./local-hub.ts";
@@ -39,6 +38,13 @@ describe("the name of a model", () => {
     const steps = trainingSteps("EleutherAI/pythia-1.4b-deduped");
     expect([steps.length, steps[0], steps[10], steps[11], steps.at(-1)]).toEqual([154, 0, 512, 1000, 143_000]);
     expect(trainingSteps("EleutherAI/pythia-70m-v0")).toEqual([]);
+  });
+
+  test("a branch that is known to hold other weights is neither offered nor downloaded", async () => {
+    const steps = trainingSteps("EleutherAI/pythia-2.8b");
+    expect([steps.includes(0), steps.includes(1000), steps.includes(66_000)]).toEqual([false, false, true]);
+    const source = { hub: "", id: "EleutherAI/pythia-2.8b", revision: "step0" };
+    await expect(quote(source, {}, undefined)).rejects.toThrow("is known to hold the weights of a later step");
   });
 });
 
@@ -86,7 +92,7 @@ describe("the Hub", () => {
   test("offers no weights without a tokenizer, and fetches none for one that is refused", async () => {
     await expect(ask("tiny/llama")).rejects.toThrow(/has no tokenizer.json for tiny\/llama/);
     hub.faults.set("tiny/gpt2/tokenizer.json", Buffer.from("<html>"));
-    await expect(compute({ "model-a": "tiny/gpt2" })).rejects.toThrow(/^tokenizer.json is not JSON/);
+    await expect(compute({ "model-a": "tiny/gpt2" })).rejects.toThrow(/^tokenizer.json is an HTML page/);
     expect(hub.requests).not.toContain("tiny/gpt2/model.safetensors");
   });
 
@@ -225,21 +231,6 @@ describe("the reader's files", () => {
 });
 
 describe("tokenising", () => {
-  const tokenizerOf = (name: string) => createTokenizer(readFileSync(`${checkpoints}${name}/tokenizer.json`, "utf8"));
-
-  test("a cut text keeps BERT's [SEP], and gains nothing in GPT-2", () => {
-    expect(tokenizerOf("bert").tokenize("The a b c", 4)).toMatchObject({
-      labels: ["[CLS]", "the", "a", "[SEP]"],
-      truncated: true,
-    });
-    expect(tokenizerOf("gpt2").tokenize("the\n b", 3).labels).toEqual(["the", "↵", "␣"]);
-  });
-
-  test("the bytes of one character are labelled with it", () => {
-    expect(tokenizerOf("gpt2").tokenize("a語b", 9).labels).toEqual(["a", "語 1/3", "語 2/3", "語 3/3", "b"]);
-    expect(tokenizerOf("gpt2").tokenize("a語b", 2).labels).toEqual(["a", "\ufffd"]);
-  });
-
   test("a tokenizer that is too large for the model is refused", async () => {
     const tokenizer = JSON.parse(tokenizerJson.toString());
     tokenizer.model.vocab.beyond = 270;
@@ -255,9 +246,5 @@ describe("tokenising", () => {
     const { result, figure } = await computeLink(lab, "view=checkpoint&twin=false", { files });
     expect(result.models[0].trained.profile.loss).toBeGreaterThan(Math.log(result.models[0].config.vocab));
     expect(figure.caption.match(/\w+(?= predicts this text no better.*tokenizer is another)/g)).toEqual(["gpt2"]);
-  });
-
-  test("a file that is no tokenizer is refused by name", () => {
-    for (const text of ["<html>", "{}", "null"]) expect(() => createTokenizer(text)).toThrow(/^tokenizer.json/);
   });
 });

@@ -25,6 +25,18 @@ const PYTHIA_STEPS = [
   ...Array.from({ length: 143 }, (_, index) => 1000 * (index + 1)),
 ];
 
+/** Branches that hold the weights of another step, by the hashes in issues 205 and 206 of EleutherAI/pythia. */
+const WRONG_STEPS: Record<string, (step: number) => boolean> = {
+  "eleutherai/pythia-2.8b": (step) => step <= 65_000 || step % 10_000 === 0 || [103_000, 143_000].includes(step),
+  "eleutherai/pythia-12b": (step) => step === 50_000 || step === 58_000,
+};
+
+/** Whether a revision is known not to hold the step that it is named for. */
+export function holdsOtherWeights({ id, revision }: Pick<Source, "id" | "revision">): boolean {
+  const step = /^step(\d+)$/.exec(revision)?.[1];
+  return step !== undefined && (WRONG_STEPS[id.toLowerCase()]?.(Number(step)) ?? false);
+}
+
 export function listed(id: string): ListedModel | undefined {
   return CATALOGUE.find((model) => model.id === id);
 }
@@ -35,7 +47,7 @@ export function listedBytes({ id, revision }: Source): number | undefined {
 
 /** The steps of its training that a model keeps as branches, "step0" and so on. */
 export function trainingSteps(id: string): readonly number[] {
-  return PYTHIA.test(id) ? PYTHIA_STEPS : [];
+  return PYTHIA.test(id) ? PYTHIA_STEPS.filter((step) => !holdsOtherWeights({ id, revision: `step${step}` })) : [];
 }
 
 export function shortName({ id, revision }: Source): string {

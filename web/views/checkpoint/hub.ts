@@ -1,5 +1,6 @@
 // The only code in normlab that makes a request, and it runs only on the reader's click.
 import { NormlabError } from "normlab";
+import { holdsOtherWeights } from "./catalogue.ts";
 import { INDEX, shardsListedIn, WEIGHTS } from "./shards.ts";
 import { fileUrl, hostOf, MAIN, modelName, type Source } from "./source.ts";
 
@@ -7,6 +8,8 @@ import { fileUrl, hostOf, MAIN, modelName, type Source } from "./source.ts";
 export interface Quote {
   config: File;
   weights: string[];
+  /** What lists the weights, if they are shards. */
+  index?: File;
   /** Of the weights. */
   bytes: number;
   /** The server hides the size, so `bytes` is worked out from the config. */
@@ -100,26 +103,32 @@ async function sizeOf(model: Source, file: string, signal: AbortSignal): Promise
   return Number(size ?? Number.NaN);
 }
 
-async function findWeights(model: Source, signal: AbortSignal): Promise<{ weights: string[]; bytes: number }> {
+async function findWeights(model: Source, signal: AbortSignal): Promise<Pick<Quote, "weights" | "index" | "bytes">> {
   const single = await sizeOf(model, WEIGHTS, signal);
   if (single !== undefined) return { weights: [WEIGHTS], bytes: single };
-  const weights = await shardsListedIn((await fetchFile(model, INDEX, signal)) ?? notFound(model, WEIGHTS));
+  const index = (await fetchFile(model, INDEX, signal)) ?? notFound(model, WEIGHTS);
+  const weights = await shardsListedIn(index);
   let bytes = 0;
   for (const shard of weights) bytes += (await sizeOf(model, shard, signal)) ?? notFound(model, shard);
-  return { weights, bytes };
+  return { weights, index, bytes };
 }
 
 export async function quote(model: Source, checks: Checks, signal: AbortSignal): Promise<Quote> {
+  if (holdsOtherWeights(model))
+    throw new NormlabError(
+      "format",
+      `${modelName(model)} is known to hold the weights of a later step. Choose another.`,
+    );
   const config = (await fetchFile(model, "config.json", signal)) ?? notFound(model, "config.json");
   const { bytes: estimate, fits } = await checks.config(config);
   if ((await sizeOf(model, TOKENIZER, signal)) === undefined) notFound(model, TOKENIZER);
-  const { weights, bytes } = await findWeights(model, signal);
-  return { config, weights, bytes: bytes || estimate, isEstimate: !bytes, fits, arrived: [] };
+  const { bytes, ...weights } = await findWeights(model, signal);
+  return { config, ...weights, bytes: bytes || estimate, isEstimate: !bytes, fits, arrived: [] };
 }
 
 export async function download(
   model: Source,
-  { config, weights, bytes, arrived }: Quote,
+  { config, weights, index, bytes, arrived }: Quote,
   checks: Checks,
   { signal, onProgress }: { signal: AbortSignal; onProgress?(loaded: number): void },
 ): Promise<File[]> {
@@ -132,5 +141,5 @@ export async function download(
     const watch = { limit: 2 * bytes - before, onBytes: (received: number) => onProgress?.(before + received) };
     arrived.push((await fetchFile(model, name, signal, watch)) ?? notFound(model, name));
   }
-  return [config, tokenizer, ...(tokenizerConfig ? [tokenizerConfig] : []), ...arrived];
+  return [config, tokenizer, tokenizerConfig, index, ...arrived].filter((file) => file !== undefined);
 }

@@ -1,12 +1,11 @@
 import { range } from "d3-array";
-import { type CheckpointOptions, type Lab, NormlabError, type Objective } from "normlab";
+import { type CheckpointOptions, NormlabError, type Objective } from "normlab";
 import { type Schematic, schematicOf } from "../../kit/circuit/measure.ts";
-import { characterIds } from "../../kit/training/characters.ts";
 import type { JobContext } from "../../kit/work.ts";
-import { namingFiles } from "./file-errors.ts";
+import { namingFiles, textOf } from "./file-errors.ts";
 import { type Context, checkStream, type Description, held, type Pass, streamed } from "./measurer.ts";
 import type { HubFiles, ModelFiles, TokenizerFiles } from "./model-files.ts";
-import { createTokenizer, type TextTokenizer, type Tokens } from "./tokenizer.ts";
+import { readCharacters, readTokenizer, type Tokens } from "./tokenizer.ts";
 
 export interface ModelSummary extends Description {
   tokenizerVocab: number;
@@ -18,48 +17,14 @@ export interface ModelSummary extends Description {
 /** A map's cells would otherwise be smaller than a pixel, and most of a saved result. */
 const MAPPED_TOKENS = 128;
 
-async function textOf(file: File, lab: Lab): Promise<string> {
-  const bytes = await file.arrayBuffer().catch((cause) => {
-    throw new NormlabError("format", `${file.name} could not be read; it may have been moved or changed`, { cause });
-  });
-  return lab.readText(bytes).text;
-}
-
-type Tokenizer = TextTokenizer & { doubt: string | null };
-
-/** Refuses one that cannot be the config's. */
-async function readTokenizer(files: TokenizerFiles, config: string, lab: Lab): Promise<Tokenizer> {
-  const { vocab } = lab.describeCheckpoint({ config, streamed: true }).config;
-  const tokenizer = createTokenizer(
-    await textOf(files.tokenizer, lab),
-    files.tokenizerConfig && (await textOf(files.tokenizerConfig, lab)),
-  );
-  // Python writes these words, which JSON lacks. Only the ids of special tokens matter here.
-  const parsed = JSON.parse(config.replace(/-?\bInfinity\b|\bNaN\b/g, "null"));
-  return { ...tokenizer, doubt: tokenizer.doubtAbout({ vocab, config: parsed }) };
-}
-
-/** A model that normlab trained reads characters, which its file lists. */
-async function readCharacters(file: File, lab: Lab): Promise<Tokenizer> {
-  const { vocabulary = [] } = await lab.loadWeights(file);
-  if (vocabulary.length === 0)
-    throw new NormlabError("format", `${file.name} has no vocabulary, so its model cannot read a sentence.`);
-  function tokenize(text: string, limit: number): Tokens {
-    const characters = [...text].slice(0, limit);
-    return {
-      ids: characterIds(characters, vocabulary, { text: "sentence", model: file.name }),
-      labels: characters.map((character) => character.trim() || (character === "\n" ? "↵" : "␣")),
-      truncated: characters.length < [...text].length,
-    };
-  }
-  return { vocab: vocabulary.length, doubt: null, tokenize };
-}
-
 export function checkTokenizer(files: Omit<HubFiles, "weights">, { lab }: JobContext): Promise<void> {
   return namingFiles(files, async () => void (await readTokenizer(files, await textOf(files.config, lab), lab)));
 }
 
-async function openWeights(stream: Pick<CheckpointOptions, "config" | "weights">, { lab, signal, update }: Context) {
+async function openWeights(
+  stream: Pick<CheckpointOptions, "config" | "weights" | "index">,
+  { lab, signal, update }: Context,
+) {
   const described = stream.config ? lab.describeCheckpoint({ config: stream.config, streamed: true }) : undefined;
   if (!described || described.fits)
     return held(
@@ -73,7 +38,8 @@ export async function openModel(files: ModelFiles, opening: Context) {
   const { lab } = opening;
   const named = <T>(call: () => Promise<T>) => namingFiles(files, call);
   const config = files.config && (await textOf(files.config, lab));
-  const stream = { config, weights: files.weights };
+  const index = files.config && files.index && (await textOf(files.index, lab));
+  const stream = { config, weights: files.weights, index };
   let tokenizer = await named(() =>
     files.config ? readTokenizer(files, config as string, lab) : readCharacters(files.weights[0], lab),
   );

@@ -41,10 +41,11 @@ const NUMBERS_KEPT = 2 ** 24;
 
 export const weightsTap = (block: number) => `blocks.${block}.attention.weights`;
 
-const descriptionOf = ({ modelType, config, parameterCount }: CheckpointDescription, isStreamed: boolean) => ({
+const descriptionOf = ({ modelType, config, parameterCount, start }: CheckpointDescription, isStreamed: boolean) => ({
   modelType,
   config,
   parameterCount,
+  start,
   isStreamed,
 });
 
@@ -79,7 +80,7 @@ export function held(model: PretrainedModel): Measurer {
   };
 }
 
-export type Stream = Pick<InspectOptions, "config" | "weights" | "objective">;
+export type Stream = Pick<InspectOptions, "config" | "weights" | "index" | "objective">;
 
 export function streamed(lab: Lab, stream: Stream, described: CheckpointDescription): Measurer {
   const maps = keptMaps();

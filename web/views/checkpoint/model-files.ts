@@ -11,6 +11,8 @@ export interface TokenizerFiles {
 export interface HubFiles extends TokenizerFiles {
   config: File;
   weights: File[];
+  /** What listed the weights, if they are shards. */
+  index?: File;
 }
 
 /** Weights that normlab saved carry their config and their vocabulary. */
@@ -100,7 +102,8 @@ export async function sortFiles(files: readonly File[]): Promise<ModelFiles | Mi
   const missing = ["config.json", ...weights, "tokenizer.json"].filter((name) => !named(files, name));
   if (missing.length > 0) return { missing };
   const get = (name: string) => named(files, name) as File;
-  return { ...(tokenizerAmong(files) as TokenizerFiles), config: get("config.json"), weights: weights.map(get) };
+  const index = named(files, WEIGHTS) ? undefined : named(files, INDEX);
+  return { ...(tokenizerAmong(files) as TokenizerFiles), config: get("config.json"), weights: weights.map(get), index };
 }
 
 export async function requireModel(files: readonly File[]): Promise<ModelFiles> {

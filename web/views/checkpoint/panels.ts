@@ -30,6 +30,7 @@ export function charts(models: Shown[], settings: Settings, change: (to: Partial
   ];
   const tellers = [
     shows("overview") && story.streamFinding,
+    shows("overview") && story.twinFinding,
     shows("outliers") && story.medianFinding,
     shows("overview", "outliers") && story.tokenFinding,
     shows("outliers") && story.channelFinding,

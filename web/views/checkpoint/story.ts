@@ -25,6 +25,14 @@ export function streamFinding({ name, config, trained, twin }: ModelResult): str
   return `In ${subject} the stream goes from ${rough(stream[0])} to ${rough(stream.at(-1))}${byWayOf}${random}.`;
 }
 
+/** The first releases' saved results have no `start`. */
+export function twinFinding({ name, twin, start }: ModelResult): string {
+  if (!twin || !start) return "";
+  return start.known
+    ? `The random weights of ${name} are drawn ${start.description}.`
+    : `The random weights of ${name} are a guess, since its files do not say how its training began. They are drawn ${start.description}.`;
+}
+
 export function tokenFinding({ tokens, trained, twin }: ModelResult): string {
   const { layer, position, ratio, standsOut } = findings.largestToken(trained.profile);
   if (!standsOut) return `No token stands out: the largest is ${formatFixed(ratio, 1)}× the median token of its layer.`;

@@ -1,9 +1,8 @@
-import { NormlabError } from "normlab";
-import { encoder } from "./tokenizer/encoder.ts";
-import { refuse, type TokenizerFile } from "./tokenizer/file.ts";
-import { doubtAbout, type ModelFacts, sizeWith } from "./tokenizer/fit.ts";
-import { template } from "./tokenizer/template.ts";
-import { vocabulary } from "./tokenizer/vocabulary.ts";
+// How a model reads the reader's sentence: by its tokenizer, or by the characters that normlab trained it on.
+import { type Lab, NormlabError, type Tokenizer } from "normlab";
+import { characterIds } from "../../kit/training/characters.ts";
+import { namingFiles, textOf } from "./file-errors.ts";
+import type { TokenizerFiles } from "./model-files.ts";
 
 export interface Tokens {
   ids: number[];
@@ -13,91 +12,49 @@ export interface Tokens {
   truncated: boolean;
 }
 
-export interface TextTokenizer {
-  vocab: number;
+export interface TextReader extends Pick<Tokenizer, "vocab"> {
+  /** Why it seems to be another model's, if it does. */
+  doubt: string | null;
   tokenize(text: string, limit: number): Tokens;
+  labels(ids: number[]): string[];
 }
 
-export interface FileTokenizer extends TextTokenizer {
-  /** A sentence for the reader if it seems to be another model's, or null. It throws where that is certain. */
-  doubtAbout(model: ModelFacts): string | null;
-}
-
-function parse(file: string, text: string) {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch (cause) {
-    throw new NormlabError(
-      "format",
-      `${file} is not JSON: it may be cut short, wrongly edited, an HTML page or a Git LFS pointer`,
-      {
-        cause,
-      },
-    );
-  }
-}
-
-/** The most tokens that are joined in search of whole characters. */
-const MAX_PIECES = 8;
-
-/** A byte-level token may be part of a character. It is labelled with the whole, as in "語 1/2". */
-function labelsOf(ids: number[], decode: (ids: number[]) => string): string[] {
-  const labels: string[] = [];
-  while (labels.length < ids.length) {
-    const start = labels.length;
-    const textOf = (count: number) => decode(ids.slice(start, start + count));
-    const counts = Array.from({ length: Math.min(MAX_PIECES, ids.length - start) }, (_, index) => index + 1);
-    const pieces = counts.find((count) => !textOf(count).includes("\ufffd")) ?? 1;
-    const text = textOf(pieces);
-    const label = text.trim() || (text.includes("\n") ? "↵" : "␣");
-    labels.push(...counts.slice(0, pieces).map((piece) => (pieces > 1 ? `${label} ${piece}/${pieces}` : label)));
-  }
-  return labels;
-}
-
-const BERT_SETTINGS = {
-  do_lower_case: "lowercase",
-  strip_accents: "strip_accents",
-  tokenize_chinese_chars: "handle_chinese_chars",
-};
-
-/** As in transformers, tokenizer_config.json has the last word on BERT's normalizer. */
-function configured(file: TokenizerFile, config: Record<string, unknown>): TokenizerFile {
-  if (file.normalizer?.type !== "BertNormalizer") return file;
-  const given = Object.entries(BERT_SETTINGS).flatMap(([key, name]) => (key in config ? [[name, config[key]]] : []));
-  return { ...file, normalizer: { ...file.normalizer, ...Object.fromEntries(given) } };
-}
-
-function build(file: TokenizerFile): FileTokenizer {
-  if (!file.model?.vocab) throw new Error("it has no vocabulary");
-  if (!["1.0", "2.0"].includes(file.version ?? "1.0")) refuse(`the version ${JSON.stringify(file.version)}`);
-  const [words, added] = [vocabulary(file), file.added_tokens ?? []];
-  const encode = encoder(file, words);
-  const { before, after } = template(file.post_processor);
-  const contents = new Map(added.map(({ id, content }) => [id, content]));
-  const decode = (ids: number[]) =>
-    ids.some((id) => contents.has(id))
-      ? ids.map((id) => contents.get(id) ?? words.decode([id])).join("")
-      : words.decode(ids);
+/** Refuses one that cannot be the config's. */
+export async function readTokenizer(files: TokenizerFiles, config: string, lab: Lab): Promise<TextReader> {
+  const named = { tokenizer: files.tokenizer };
+  const tokenizer = await namingFiles({ ...named, config: files.tokenizerConfig }, async () =>
+    lab.loadTokenizer({
+      tokenizer: await textOf(files.tokenizer, lab),
+      config: files.tokenizerConfig && (await textOf(files.tokenizerConfig, lab)),
+    }),
+  );
   return {
-    vocab: sizeWith(added, words),
-    doubtAbout: (model) => doubtAbout(words, added, model),
+    vocab: tokenizer.vocab,
+    doubt: await namingFiles(named, async () => tokenizer.doubtAbout(config)),
+    labels: tokenizer.labels,
     tokenize(text, limit) {
-      const all = [...before, ...encode(text)];
-      // A cut text still ends as the model expects: with BERT's [SEP], for one.
-      const ids = [...all.slice(0, Math.max(0, limit - after.length)), ...after].slice(0, limit);
-      return { ids, labels: labelsOf(ids, decode), truncated: ids.length < all.length + after.length };
+      const ids = tokenizer.encode(text, { limit });
+      return { ids, labels: tokenizer.labels(ids), truncated: ids.length < tokenizer.encode(text).length };
     },
   };
 }
 
-/** Takes the text of tokenizer.json and, where the model has one, of tokenizer_config.json. */
-export function createTokenizer(definition: string, config = "{}"): FileTokenizer {
-  const [file, settings] = [parse("tokenizer.json", definition), parse("tokenizer_config.json", config)];
-  try {
-    return build(configured(file, settings));
-  } catch (cause) {
-    if (cause instanceof NormlabError) throw cause;
-    throw new NormlabError("format", `tokenizer.json cannot be used: ${(cause as Error).message}`, { cause });
-  }
+export async function readCharacters(file: File, lab: Lab): Promise<TextReader> {
+  const { vocabulary = [] } = await lab.loadWeights(file);
+  if (vocabulary.length === 0)
+    throw new NormlabError("format", `${file.name} has no vocabulary, so its model cannot read a sentence.`);
+  const labelOf = (character: string) => character.trim() || (character === "\n" ? "↵" : "␣");
+  return {
+    vocab: vocabulary.length,
+    doubt: null,
+    labels: (ids) => ids.map((id) => labelOf(vocabulary[id] ?? `#${id}`)),
+    tokenize(text, limit) {
+      const characters = [...text].slice(0, limit);
+      return {
+        ids: characterIds(characters, vocabulary, { text: "sentence", model: file.name }),
+        labels: characters.map(labelOf),
+        truncated: characters.length < [...text].length,
+      };
+    },
+  };
 }

@@ -23,6 +23,7 @@ const model = is.object({
   url: is.nullable(is.text),
   isStreamed: is.optional(is.boolean()),
   tokenizerDoubt: is.optional(is.nullable(is.text)),
+  start: is.optional(is.object({ known: is.boolean(), description: is.text })),
   weightFiles: is.list(is.text),
   config: is.object({
     ...is.each(is.number, "layers", "vocab"),

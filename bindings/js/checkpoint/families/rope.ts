@@ -1,11 +1,15 @@
-import { refuse, within } from "../../schema.ts";
+import { isRecord, refuse, within } from "../../schema.ts";
 import type { ModelConfig } from "../../types/model.ts";
 import type { Settings } from "../settings.ts";
 
 /** transformers 4 writes `rope_theta` and `rope_scaling`; 5 moves both into `rope_parameters`, and reads either. */
 export function ropeSection(settings: Settings): Settings {
   const scaling = settings.section("rope_scaling");
-  return scaling.keys().length > 0 ? scaling : settings.section("rope_parameters");
+  const rope = scaling.keys().length > 0 ? scaling : settings.section("rope_parameters");
+  // Only Gemma 3 has a section for each type of layer.
+  for (const key of rope.keys())
+    if (isRecord(rope.get(key))) rope.forbid(key, "RoPE settings by type of layer in this family");
+  return rope;
 }
 
 export const ropeTypeKey = (rope: Settings) => (rope.has("rope_type") ? "rope_type" : "type");

@@ -1,6 +1,6 @@
-// The stages of a tokenizer.json, in order. @huggingface/tokenizers has them all, but its ids part from those of
+// The components of a tokenizer.json, in order. @huggingface/tokenizers has them all, but its ids part from those of
 // Python's `tokenizers` in most of them (docs/checkpoints.md). So it gives the models and translates patterns, and the
-// stages round them are in this folder.
+// components round them are in this folder.
 import { tokenFinder } from "./added-tokens.ts";
 import type { AddedToken, TokenizerFile } from "./file.ts";
 import { normalizer } from "./normalizers.ts";

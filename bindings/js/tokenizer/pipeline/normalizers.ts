@@ -1,5 +1,5 @@
 import { ByteLevelPreTokenizer } from "@huggingface/tokenizers";
-import { type Makers, make, type Pattern, type Stage } from "./file.ts";
+import { type Component, type Makers, make, type Pattern } from "./file.ts";
 import { compile, SPACE, spansOf, trimEnd, trimStart } from "./patterns.ts";
 import { precompiled } from "./precompiled.ts";
 
@@ -28,7 +28,7 @@ const inTurn =
     steps.reduce((done: string, step) => (step ? step(done) : done), text);
 
 const MAKERS: Makers<Normalizer> = {
-  Sequence: ({ normalizers }: { normalizers: Stage[] }) => inTurn(...normalizers.map(normalizer)),
+  Sequence: ({ normalizers }: { normalizers: Component[] }) => inTurn(...normalizers.map(normalizer)),
   ...Object.fromEntries(["NFC", "NFD", "NFKC", "NFKD"].map((form) => [form, () => (text) => text.normalize(form)])),
   Lowercase: () => lowercase,
   StripAccents: () => (text) => text.replace(/\p{M}/gu, ""),
@@ -57,6 +57,6 @@ const MAKERS: Makers<Normalizer> = {
   Precompiled: ({ precompiled_charsmap }: { precompiled_charsmap: string }) => precompiled(precompiled_charsmap),
 };
 
-export function normalizer(entry: Stage | null | undefined): Normalizer {
+export function normalizer(entry: Component | null | undefined): Normalizer {
   return entry ? make("normalizer", MAKERS, entry) : (text) => text;
 }

@@ -1,4 +1,4 @@
-import { type Makers, make, type Pattern, refuse, type Stage } from "./file.ts";
+import { type Component, type Makers, make, type Pattern, refuse } from "./file.ts";
 import { asBytes } from "./normalizers.ts";
 import { compile, SPACE, type Span, spansOf, trimEnd, trimStart, WORD } from "./patterns.ts";
 
@@ -56,7 +56,7 @@ const markSpaces = (mark: string) => rewrite((text) => text.split(" ").join(mark
 export const toBytes = rewrite(asBytes);
 
 const MAKERS: Makers<PreTokenizer> = {
-  Sequence: ({ pretokenizers }: { pretokenizers: Stage[] }) => inTurn(...pretokenizers.map(preTokenizer)),
+  Sequence: ({ pretokenizers }: { pretokenizers: Component[] }) => inTurn(...pretokenizers.map(preTokenizer)),
   Split: ({ pattern, behavior, invert }: { pattern: Pattern; behavior?: string; invert?: boolean }) =>
     split(compile(pattern), behavior, invert),
   Whitespace: () => split(new RegExp(`[${WORD}]+|[^${WORD}${SPACE.source}]+`, "gu"), "Removed", true),
@@ -88,8 +88,8 @@ const PIECE_MAKERS: Makers<PreTokenizer> = {
     ),
 };
 
-export const preTokenizer = (entry: Stage | null | undefined): PreTokenizer =>
+export const preTokenizer = (entry: Component | null | undefined): PreTokenizer =>
   entry ? make("pre-tokenizer", MAKERS, entry) : inTurn();
 
-export const pieceNormalizer = (entry: Stage | null | undefined): PreTokenizer =>
+export const pieceNormalizer = (entry: Component | null | undefined): PreTokenizer =>
   entry ? make("piece normalizer", PIECE_MAKERS, entry) : inTurn();

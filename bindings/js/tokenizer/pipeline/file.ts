@@ -1,5 +1,4 @@
 // What a tokenizer.json holds, in versions 1.0 and 2.0.
-import { NormlabError } from "normlab";
 
 export type Pattern = { String: string } | { Regex: string | { pattern: string; syntax: string } };
 
@@ -13,12 +12,12 @@ export interface AddedToken {
   rstrip?: boolean;
 }
 
-/** A stage's `type` decides what else it has. */
-export interface Stage {
+/** A component's `type` decides what else it has. */
+export interface Component {
   type: string;
 }
 
-export interface ModelFile extends Partial<Stage> {
+export interface ModelFile extends Partial<Component> {
   vocab: Record<string, number> | [string, number][];
   merges?: unknown[];
   unk_token?: string | null;
@@ -33,22 +32,33 @@ export interface ModelFile extends Partial<Stage> {
 export interface TokenizerFile {
   version?: string;
   added_tokens?: AddedToken[];
-  normalizer?: Stage | null;
-  piece_normalizer?: Stage | null;
-  pre_tokenizer?: Stage | null;
+  normalizer?: Component | null;
+  piece_normalizer?: Component | null;
+  pre_tokenizer?: Component | null;
   model: ModelFile;
-  post_processor?: Stage | null;
-  decoder?: Stage | null;
+  post_processor?: Component | null;
+  decoder?: Component | null;
+}
+
+/** The message goes on from the name of the option that holds the file. */
+export class Unusable extends Error {
+  constructor(
+    readonly code: "format" | "unsupported",
+    problem: string,
+    readonly option: "tokenizer" | "config" = "tokenizer",
+  ) {
+    super(problem);
+  }
 }
 
 export function refuse(what: string): never {
-  throw new NormlabError("unsupported", `tokenizer.json has ${what}, which normlab cannot follow exactly`);
+  throw new Unusable("unsupported", `has ${what}, which normlab cannot follow exactly`);
 }
 
-/** For each type of one kind of stage, how it is made from its entry in the file. */
+/** For each type of one kind of component, how it is made from its entry in the file. */
 export type Makers<Made> = Record<string, (entry: never) => Made>;
 
-export function make<Made>(kind: string, makers: Makers<Made>, entry: Stage): Made {
+export function make<Made>(kind: string, makers: Makers<Made>, entry: Component): Made {
   const maker = Object.hasOwn(makers, entry.type) ? makers[entry.type] : undefined;
   return maker ? maker(entry as never) : refuse(`a ${kind} of the type ${JSON.stringify(entry.type)}`);
 }

@@ -1,4 +1,4 @@
-import { type Makers, make, type Stage } from "./file.ts";
+import { type Component, type Makers, make } from "./file.ts";
 
 /** The special tokens that stand round every text. */
 export interface Template {
@@ -26,10 +26,10 @@ const MAKERS: Makers<Template> = {
     const text = single.findIndex((item) => item.Sequence || item.seq);
     return { before: single.slice(0, text).flatMap(idsOf), after: single.slice(text + 1).flatMap(idsOf) };
   },
-  Sequence: ({ processors }: { processors: Stage[] }) => ({
+  Sequence: ({ processors }: { processors: Component[] }) => ({
     before: processors.toReversed().flatMap((entry) => template(entry).before),
     after: processors.flatMap((entry) => template(entry).after),
   }),
 };
 
-export const template = (entry: Stage | null | undefined) => (entry ? make("post-processor", MAKERS, entry) : NONE);
+export const template = (entry: Component | null | undefined) => (entry ? make("post-processor", MAKERS, entry) : NONE);
