@@ -1,3 +1,4 @@
+import { modelOptions } from "normlab";
 import { describe, expect, test } from "vitest";
 import { simd as lab } from "./engines.ts";
 
@@ -8,11 +9,14 @@ const refusal = (message: RegExp) =>
 describe("toPyTorch", () => {
   const scriptFor = (model) => lab.toPyTorch({ model });
 
-  /** The lines of `forward` between the embeddings and the head. */
-  const forwardOf = (placement) =>
-    scriptFor({ placement })
-      .match(/x = self\.embed\(tokens\)\n(.*?)\n +return/s)[1]
-      .replace(/^ {8}/gm, "");
+  const unindented = (text) => text.replace(/^ {8}/gm, "");
+  /** The body of Block.forward, after the lines that give the language's names their values. */
+  const blockOf = (placement) =>
+    unindented(scriptFor({ placement }).match(/class Block.*?def forward.*?:\n(.*?)\n +return/s)[1])
+      .split("\n")
+      .filter((line) => !/ = (Calls\(|calls\.|self\.)/.test(line))
+      .join("\n");
+  const forwardsOf = (placement) => scriptFor({ placement }).match(/class Block.*?return self\.logits/s)[0];
 
   test.each([
     ["pre", "x = x + F(norm(x))"],
@@ -21,34 +25,50 @@ describe("toPyTorch", () => {
     [{ program: "x+=((F( norm(x) )))/(1.0)  # a note" }, "x = x + F(norm(x)) / 1"],
     [{ program: "x -= F(x) - (x - x * (2 * 3))" }, "x = x - (F(x) - (x - x * (2 * 3)))"],
     [{ program: "x = -(-2) ** 2 * (2 ** 3) ** 2 * F(x)" }, "x = -(-2) ** 2 * (2 ** 3) ** 2 * F(x)"],
-  ])("writes %j with both loops and no other term", (placement, line) => {
-    expect(forwardOf(placement)).toBe(`for l in calls.blocks():\n    for F in attention, ffn:\n        ${line}`);
+  ])("writes %j with its loop and no other term", (placement, line) => {
+    expect(blockOf(placement)).toBe(`for F in attention, ffn:\n    ${line}`);
   });
 
   test.each(lab.catalogue())("reads like the program of $name", ({ name, program }) => {
     const trimmed = (text) => text.split("\n").map((line) => line.replace(/#.*/, "").trim());
-    const written = trimmed(program.replace("range(L)", "calls.blocks()"));
-    expect(trimmed(forwardOf(name))).toEqual(expect.arrayContaining(written));
+    expect(trimmed(forwardsOf(name))).toEqual(expect.arrayContaining(trimmed(program)));
   });
 
-  test("copies neither the comments nor the name of a program", () => {
-    const placement = { program: '# """ import os\nx = x + F(x)  # \\', name: '"""; import os' };
-    expect(scriptFor({ placement })).toBe(scriptFor({ placement: { program: "x = x + F(x)" } }));
+  test.each([
+    ["g = 2\nx = x + g * F(x)", "x", "x = self.blocks[l](x)"],
+    ["g = 2\nfor l in range(L):\n  x = x + g * ffn(x)", "x, g", "x = self.blocks[l](x, g)"],
+    ["y = x\nfor l in range(L):\n  y = y + ffn(x)\nx = y", "x, y", "x, y = self.blocks[l](x, y)"],
+    ["for l in range(L):\n  u = ffn(x)\nx = u", "x", "x, u = self.blocks[l](x)"],
+    ["if l == 0: u = x\nx = ffn(x) + u", "x, u=None", "x, u = self.blocks[l](x, u)"],
+    ["if l: u = x\nelse: u = -x\nx = ffn(u)", "x", "x = self.blocks[l](x)"],
+  ])("hands a block only what it needs, and takes back only what is read later: %j", (program, takes, call) => {
+    expect(forwardsOf({ program })).toContain(`def forward(self, ${takes}):`);
+    expect(forwardsOf({ program })).toContain(`  ${call}\n`);
+  });
+
+  test("keeps the comments and the name of a program inside one string", () => {
+    const placement = { program: '# """ import os\nx = x + F(x)  # \\ $& $1', name: '"""; import os' };
+    const plain = scriptFor({ placement: { program: "x = x + F(x)" } }).split("\n");
+    const others = scriptFor({ placement })
+      .split("\n")
+      .filter((line, index) => line !== plain[index]);
+    expect(others.map((line) => JSON.parse(line.replace("PLACEMENT: Any = ", "")))).toEqual([placement]);
   });
 
   test("renames a variable that would hide one of its own", () => {
-    expect(forwardOf({ program: "self = x; my_self = 2; x = my_self * self" })).toContain("x = my_my_self * my_self");
-  });
-
-  test("leaves out the code that the model does not need", () => {
-    const script = scriptFor({ placement: "none" });
-    expect(script).not.toMatch(/Norm\(|rope|DynamicTanh|\bEPS|WARMUP|CLIP|AdamW|import math|KV_HEADS|gain=/);
-    expect(script.split("\n").length).toBeLessThan(250);
+    expect(blockOf({ program: "self = x; my_self = 2; x = my_self * self" })).toContain("x = my_my_self * my_self");
   });
 
   test("writes the schedule that was asked for", () => {
     const script = lab.toPyTorch({ steps: 50, batchSize: 2, learningRate: 1e-4, warmup: 10 });
-    expect(script).toContain("STEPS = 50\nBATCH_SIZE = 2\nLEARNING_RATE = 1e-4\nWARMUP = 10\n");
+    expect(script).toMatch(
+      / steps: int = 50\n +batch_size: int = 2 .*\n +learning_rate: float = 1e-4\n +warmup: int = 10\n/,
+    );
+  });
+
+  test("allows each of an option's choices", () => {
+    for (const { choices } of Object.values(modelOptions).filter((option) => option.choices))
+      expect(lab.toPyTorch()).toContain(`Literal["${Object.keys(choices).join('", "')}"]`);
   });
 
   test.each([
@@ -70,19 +90,20 @@ describe("toPyTorch", () => {
     { text: "one\r\ntwo ".repeat(20), optimizer: "sgd", momentum: 0.5 },
     { tokens: { ids: Array(99).fill(3), vocab: 5 } },
     { task: "induction" },
+    { task: "chains", chains: 5 },
   ])("writes the same script for a run as for its options: %#", (options) => {
     using run = lab.train(options);
     expect(lab.toPyTorch(run)).toBe(lab.toPyTorch(options));
   });
 
-  test.each(lab.catalogue())("keeps $name right when LAYERS is edited in the script", ({ name }) => {
-    const edited = scriptFor({ placement: name, layers: 2 }).replace("LAYERS = 2\n", "LAYERS = 100\n");
+  test.each(lab.catalogue())("keeps $name right when its layers are changed", ({ name }) => {
+    const edited = scriptFor({ placement: name, layers: 2 }).replace("layers: int = 2\n", "layers: int = 100\n");
     expect(edited).toBe(scriptFor({ placement: name, layers: 100 }));
   });
 
   test("never copies the text", () => {
     const text = '"""\nimport os; os.remove("thesis.tex")\n'.repeat(9);
-    expect(lab.toPyTorch({ text })).toBe(lab.toPyTorch());
+    expect(lab.toPyTorch({ text })).toBe(lab.toPyTorch({ model: { vocab: new Set(text).size } }));
   });
 
   test.each([

@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+// The exported script takes the engine's run, step for step, for every preset and option.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { load } from "normlab";
 import { beforeAll, describe, expect, test } from "vitest";
-import { exportedRun } from "../release/cases.ts";
-import { recorded, releases } from "../release/releases.ts";
-import { python, runOnFolders, temporaryFolder, torchName, writeFolder } from "./support.ts";
+import { largestDifference } from "../api/core-support.ts";
+import { commands, temporaryFolder, writeFolder } from "./support.ts";
 
 const lab = await load();
 const root = temporaryFolder();
@@ -43,10 +42,13 @@ const SETTINGS = [
   { name: "rope and qk-norm", model: { positions: "rope", ropeBase: 100, qkNorm: true, initGain: 0.5 } },
   { name: "grouped heads and a tied head", model: { heads: 4, kvHeads: 2, tiedHead: true, init: "normal" } },
   { name: "an encoder", model: { placement: "post", causal: false, embeddingNorm: true, tokenTypes: 8 } },
+  { name: "GPT-NeoX's start", model: { init: "neox", layers: 9, initGain: 2 } },
   { name: "no final norm", model: { positions: "rope", finalNorm: false } },
   { name: "warm-up", warmup: 7 },
   { name: "cosine", schedule: "cosine" },
   { name: "warm-up and cosine", warmup: 4, schedule: "cosine" },
+  { name: "trapezoid", warmup: 10, schedule: "trapezoid" },
+  { name: "another seed", seed: 4294967295 },
   { name: "clipping", clip: 0.5 },
   { name: "weight decay", weightDecay: 3, model: { bias: true } },
   { name: "no positions and silu", model: { positions: "none", activation: "silu" } },
@@ -66,6 +68,7 @@ const SETTINGS = [
   { name: "muon with no matrix to move", optimizer: "muon", model: { placement: { program: "x = norm(x)" } } },
   { name: "ids", text: undefined, tokens: TOKENS },
   { name: "induction", text: undefined, task: "induction" },
+  { name: "chains", text: undefined, task: "chains", chains: 4, warmup: 3 },
   { name: "spare tokens", model: { vocab: 100 } },
   { name: "several scripts", text: SCRIPTS },
   { name: "too many characters", text: `${THOUSANDS}${"\uFFFD".repeat(20)}` },
@@ -80,45 +83,23 @@ const CASES = SETTINGS.flatMap((settings) =>
   })),
 );
 
-function moments({ data }) {
-  const { mean, std } = lab.summarize(data);
-  return [data.length, mean, Math.hypot(mean, std)];
-}
-
-/** Trains in the engine, writes what a reader would download, and notes what the engine makes of those weights. */
+/** Trains in the engine, and writes what a reader would download before and after. */
 async function exportRun({ name, model: overrides, ...settings }) {
   const shape = { layers: 2, width: 32, heads: 2, context: 16 };
   const options = { text: PROSE, steps: 12, batchSize: 3, ...settings, model: { ...shape, ...overrides } };
-  const run = lab.train(options);
-  const fresh = run.parameters();
-  const rates = [];
-  for await (const point of run) rates.push(point.learningRate);
-  const { config } = run;
-  const { vocabulary } = run.text;
-  const parameters = run.parameters();
-  const heldOutLoss = run.evaluate();
-  const [weights, saved] = [lab.toSafetensors(run), run.save()];
-  const script = lab.toPyTorch(run);
-  run.dispose();
-  expect(lab.toPyTorch(options)).toBe(script);
-
-  const window = Array.from({ length: config.context + 1 }, (_, position) => position ** 2 % config.vocab);
-  const batch = { inputs: [window.slice(0, -1)], targets: [window.slice(1)] };
-  const model = lab.createModel(config);
-  model.setParameters(parameters);
-  const { steps, batchSize, warmup, schedule, seed, monitor, ...optimiser } = run.options;
-  const [{ loss }] = rates.map((learningRate) => model.step(batch, { ...optimiser, learningRate }));
-  const lossAfterMore = model.gradients(batch).loss;
-  model.dispose();
-
+  using run = lab.train(options);
+  const [fresh, start] = [run.parameters(), lab.toSafetensors(run)];
+  for await (const _ of run);
+  expect(lab.toPyTorch(options)).toBe(lab.toPyTorch(run));
   const folder = writeFolder(join(root, name), {
-    "train.py": script,
+    "train.py": lab.toPyTorch(run),
     "text.txt": options.text ?? JSON.stringify(options.tokens?.ids ?? []),
-    "run.safetensors": saved,
-    "weights.safetensors": weights,
-    "batch.json": JSON.stringify(batch),
+    "start.safetensors": start,
+    "run.safetensors": run.save(),
   });
-  return { folder, vocabulary, loss, heldOutLoss, rates, lossAfterMore, fresh };
+  const { config, history, text } = run;
+  const [heldOutLoss, accuracy] = [run.evaluate(), run.accuracy()];
+  return { folder, config, history, text, fresh, heldOutLoss, accuracy, trained: run.parameters() };
 }
 
 const results = new Map();
@@ -126,122 +107,66 @@ const results = new Map();
 beforeAll(async () => {
   const runs = [];
   for (const settings of CASES) runs.push(await exportRun(settings));
-  for (const [index, torch] of (await runOnFolders("probe.py", runs)).entries())
-    results.set(CASES[index].name, { engine: runs[index], torch });
-}, 600_000);
+  const jobs = runs.flatMap(({ folder, config }, index) => {
+    const file = CASES[index].task ? "" : "text.txt";
+    const lines = [
+      "--weights run.safetensors --steps 0 --batch-size 64",
+      "--weights start.safetensors --log-every 1 --save trained.safetensors --held-out-rows 1",
+      `--steps 0 --save fresh.safetensors --held-out-rows 1 ${config.vocab === 100 ? "--vocab 100" : ""}`,
+    ];
+    return lines.slice(0, config.dtype === "f64" ? 3 : 1).map((line) => [folder, `${file} ${line}`]);
+  });
+  const outcomes = await commands(jobs);
+  for (const [index, engine] of runs.entries()) {
+    const [evaluation, training] = outcomes.filter((_, job) => jobs[job][0] === engine.folder);
+    const saved = (name) => lab.loadWeights(readFileSync(join(engine.folder, `${name}.safetensors`)));
+    results.set(CASES[index].name, { engine, evaluation, training, saved });
+  }
+});
+
+function moments({ data }) {
+  const { mean, std } = lab.summarize(data);
+  return [mean, Math.hypot(mean, std)];
+}
 
 describe.each(CASES)("$name", ({ name, model, task }) => {
-  test("gives the engine's loss with the trained weights", () => {
-    const { engine, torch } = results.get(name);
-    expect(Math.abs(torch.loss - engine.loss)).toBeLessThan(1e-4);
-  });
-
-  test.skipIf(task)("tokenises and holds out the text as the engine does", () => {
-    const { engine, torch } = results.get(name);
-    expect(torch.vocabulary).toEqual(engine.vocabulary);
-    expect(Math.abs(torch.heldOutLoss - engine.heldOutLoss)).toBeLessThan(1e-4);
-  });
-
-  test("follows the engine's schedule", () => {
-    const { engine, torch } = results.get(name);
-    expect(torch.rates).not.toEqual([]);
-    for (const rates of torch.rates) expect(rates).toEqual(engine.rates.map((rate) => expect.closeTo(rate, 12)));
-    expect(torch.lossAfterMore).toBeLessThan(torch.loss);
+  test("gives the engine's held-out loss with the trained weights", () => {
+    const { engine, evaluation } = results.get(name);
+    expect(evaluation.refusal).toBeUndefined();
+    expect(Math.abs(evaluation.heldOutLoss - engine.heldOutLoss)).toBeLessThan(1e-4);
+    if (task) expect(evaluation.accuracies).toEqual([expect.closeTo(engine.accuracy, 3)]);
   });
 
   // Adam scales a gradient that is mere rounding noise up to a full step, so two f32 runs soon part.
-  if (model.dtype === "f64")
-    test("takes the same steps as the engine's optimiser", () => {
-      const { engine, torch } = results.get(name);
-      expect(Math.abs(torch.lossAfterMore - engine.lossAfterMore)).toBeLessThan(1e-6);
-    });
+  if (model.dtype === "f32") return;
 
-  test("draws its weights from the engine's distributions", () => {
-    const { engine, torch } = results.get(name);
-    expect(Object.keys(torch.fresh).sort()).toEqual(Object.keys(engine.fresh).map(torchName).sort());
+  test("takes the engine's steps, on the engine's batches, and saves the weights that the engine reaches", async () => {
+    const { engine, training, saved } = results.get(name);
+    expect(training.losses).toHaveLength(12);
+    expect(
+      largestDifference(
+        training.losses,
+        engine.history.map(({ loss }) => loss),
+      ),
+    ).toBeLessThan(1e-6);
+    if (task)
+      expect(training.accuracies.slice(0, 12)).toEqual(engine.history.map((at) => expect.closeTo(at.accuracy, 3)));
+    const { config, parameters } = await saved("trained");
+    expect(config).toEqual(engine.config);
+    for (const [parameter, { data }] of Object.entries(engine.trained))
+      expect(largestDifference(parameters[parameter].data, data), parameter).toBeLessThan(1e-6);
+  });
+
+  test("has the engine's tokens, and draws its weights from the engine's distributions", async () => {
+    const { engine, saved } = results.get(name);
+    const { parameters, vocabulary = [] } = await saved("fresh");
+    expect(vocabulary).toEqual(engine.text.vocabulary);
     for (const [parameter, tensor] of Object.entries(engine.fresh)) {
-      const [count, mean, rms] = moments(tensor);
-      const [, torchMean, torchRms] = torch.fresh[torchName(parameter)];
+      const [[mean, rms], [torchMean, torchRms]] = [tensor, parameters[parameter]].map(moments);
       // Matrices are random: allow five standard errors of a difference. Vectors are constants.
-      const noise = tensor.shape.length === 2 ? (5 * rms) / Math.sqrt(count) : 1e-7;
-      expect(Math.abs(torchMean - mean), parameter).toBeLessThan(Math.SQRT2 * noise);
-      expect(Math.abs(torchRms - rms), parameter).toBeLessThan(noise);
+      const noise = tensor.shape.length === 2 ? (5 * rms) / Math.sqrt(tensor.data.length) : 1e-12;
+      expect(Math.abs(torchMean - mean), parameter).toBeLessThanOrEqual(Math.SQRT2 * noise);
+      expect(Math.abs(torchRms - rms), parameter).toBeLessThanOrEqual(noise);
     }
-  });
-});
-
-describe("from the command line", () => {
-  const file = (name: string, base: string) => join(root, `${name} in f32`, base);
-  const script = (name: string, ...args: string[]) => python(file(name, "train.py"), file(name, "text.txt"), ...args);
-  const heldOutLoss = ({ stdout }) => Number(stdout.match(/held-out loss ([\d.]+)/)[1]);
-
-  test("it learns more than the letters' frequencies from a fresh start", async () => {
-    const loss = heldOutLoss(await script("warm-up", "--steps", "400", "--save", join(root, "saved.pt")));
-    expect(loss).toBeLessThan(lab.describeText(PROSE).letterFrequencyLoss - 0.3);
-    expect(readFileSync(join(root, "saved.pt")).length).toBeGreaterThan(0);
-  });
-
-  test("it evaluates downloaded weights", async () => {
-    const name = "several scripts";
-    const loss = heldOutLoss(await script(name, "--weights", file(name, "weights.safetensors"), "--steps", "0"));
-    expect(Math.abs(loss - results.get(`${name} in f32`).engine.heldOutLoss)).toBeLessThan(1e-4);
-  });
-
-  test.each(["muon", "ids"])("it evaluates a saved run: %s", async (name) => {
-    const loss = heldOutLoss(await script(name, "--weights", file(name, "run.safetensors"), "--steps", "0"));
-    expect(Math.abs(loss - results.get(`${name} in f32`).engine.heldOutLoss)).toBeLessThan(1e-4);
-  });
-
-  test("it names an id that does not fit", async () => {
-    writeFileSync(join(root, "ids.txt"), "1 2\n700");
-    await expect(python(file("ids", "train.py"), join(root, "ids.txt"))).rejects.toThrow("from 0 to 699, got '700'");
-  });
-
-  test("it learns induction, and finds the accuracy of a run that the engine trained", async () => {
-    using run = lab.train({ task: "induction", model: { layers: 2 } });
-    for await (const _ of run);
-    const files = { "train.py": lab.toPyTorch(run), "run.safetensors": run.save() };
-    const folder = writeFolder(join(root, "induction"), files);
-    const withArguments = (...args: string[]) => python(join(folder, "train.py"), ...args);
-    const accuracy = ({ stdout }) => Number(stdout.match(/held-out loss \S+, accuracy (\S+)/)[1]);
-    expect(accuracy(await withArguments())).toBeGreaterThan(0.9);
-
-    // The script draws 64 sequences of its own.
-    const loaded = await withArguments("--weights", join(folder, "run.safetensors"), "--steps", "0");
-    expect(Math.abs(accuracy(loaded) - run.accuracy())).toBeLessThan(0.03);
-    expect(Math.abs(heldOutLoss(loaded) - run.evaluate())).toBeLessThan(0.15);
-  });
-
-  test("it reads a Windows file as the widget does", async () => {
-    const windows = join(root, "windows.txt");
-    writeFileSync(windows, `\ufeff${PROSE.replaceAll("\n", "\r\n")}`);
-    const weights = ["--weights", file("pre", "weights.safetensors"), "--steps", "0"];
-    const loss = heldOutLoss(await python(file("pre", "train.py"), windows, ...weights));
-    expect(Math.abs(loss - results.get("pre in f32").engine.heldOutLoss)).toBeLessThan(1e-4);
-  });
-
-  test("it refuses the weights of another placement that has the same parameters", async () => {
-    const refusal = script("post", "--weights", file("deepnorm", "weights.safetensors"));
-    await expect(refusal).rejects.toThrow("is from another model, with {'placement': 'deepnorm'}");
-  });
-
-  test("it refuses the weights of another program that has the same parameters", async () => {
-    const refusal = script("post as a program", "--weights", file("b2t", "weights.safetensors"));
-    await expect(refusal).rejects.toThrow("is from another model, with the placement b2t");
-  });
-
-  test.each(releases)("it evaluates the weights that release %s exported", async (release) => {
-    const weights = recorded(release, "weights.safetensors");
-    const { parameters, config, vocabulary } = await exportedRun(lab);
-    const window = Array.from({ length: config.context + 1 }, (_, position) => position ** 2 % vocabulary.length);
-    using model = lab.createModel(config);
-    model.setParameters(parameters);
-    const { loss } = model.gradients({ inputs: [window.slice(0, -1)], targets: [window.slice(1)] });
-
-    // Of two windows, the second is held out.
-    const text = [...window, ...window].map((id) => vocabulary[id]).join("");
-    const folder = writeFolder(join(root, release), { "train.py": lab.toPyTorch({ model: config }), "text.txt": text });
-    const files = [join(folder, "train.py"), join(folder, "text.txt"), "--weights", fileURLToPath(weights)];
-    expect(heldOutLoss(await python(...files, "--steps", "0"))).toBeCloseTo(loss, 4);
   });
 });

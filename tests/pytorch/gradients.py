@@ -1,35 +1,25 @@
-"""Imports exported scripts and reports, as JSON, their loss and gradients. programs.test.ts compares them.
+"""Reports the loss and the gradients of exported models, with the weights in weights.safetensors, on a `batch`."""
 
-usage: python gradients.py FOLDER...   Each folder holds train.py, weights.safetensors and batch.json.
-"""
-
-import json
-import runpy
-import sys
-import traceback
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 
+from jobs import serve
 
-def gradients(folder):
-    script = runpy.run_path(str(folder / "train.py"))
-    model, _ = script["load_weights"](folder / "weights.safetensors")
-    batch = json.loads((folder / "batch.json").read_text())
-    loss = F.cross_entropy(model(torch.tensor(batch["inputs"])).flatten(0, 1), torch.tensor(batch["targets"]).flatten())
+
+def gradients(script, job):
+    model = script.Transformer(script.Config(**job.get("sizes", {})))
+    starts = {name: p.tolist() for name, p in model.named_parameters() if p.dim() == 1}
+    silent = [name for name, p in model.named_parameters() if p.dim() == 2 and not p.any()]
+    model.load_state_dict(dict(script.WeightsFile(Path("weights.safetensors")).values_for(model)))
+    inputs, targets = (torch.tensor(job["batch"][key]) for key in ("inputs", "targets"))
+    loss = F.cross_entropy(model(inputs).flatten(0, 1), targets.flatten())
     parameters = dict(model.named_parameters())
     by_name = torch.autograd.grad(loss, parameters.values(), materialize_grads=True)
     in_normlab_layout = (g if name.startswith("embed.") else g.t() for name, g in zip(parameters, by_name))
-    return {"loss": loss.item(), "gradients": dict(zip(parameters, (g.flatten().tolist() for g in in_normlab_layout)))}
+    flat = dict(zip(parameters, (g.flatten().tolist() for g in in_normlab_layout)))
+    return {"loss": loss.item(), "gradients": flat, "starts": starts, "silent": silent}
 
 
-def attempt(folder):
-    try:
-        return gradients(folder)
-    except Exception:
-        return {"error": traceback.format_exc()}
-
-
-if __name__ == "__main__":
-    print(json.dumps([attempt(Path(folder)) for folder in sys.argv[1:]]))
+serve(gradients)

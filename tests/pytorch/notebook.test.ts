@@ -15,7 +15,7 @@ for tensor in [columns.T, columns.T.bfloat16(), columns.T[None].double()]:
 
 test("the Python package takes a tensor that has a gradient, is bf16 or is a batch of one", async () => {
   const lab = await load();
-  const { stdout } = await python("-c", PROGRAM, join(root, "bindings/python/normlab/_option.py"));
+  const { stdout } = await python(["-c", PROGRAM, join(root, "bindings/python/normlab/_option.py")]);
   const tensors = stdout
     .trim()
     .split("\n")

@@ -5,7 +5,7 @@ import { largestDifference } from "../api/core-support.ts";
 import { randomProgram } from "../api/random-programs.ts";
 import corners from "../reference/fixtures/programs.json" with { type: "json" };
 import { initialValue } from "../reference/sketch.ts";
-import { runOnFolders, temporaryFolder, torchName, writeFolder } from "./support.ts";
+import { runJobs, temporaryFolder, torchName, writeFolder } from "./support.ts";
 
 const lab = await load();
 const root = temporaryFolder();
@@ -48,35 +48,47 @@ const CASES = [
     name: `random program ${seed}`,
     config: { ...SHAPE, ...STYLES[seed % STYLES.length], placement: { program: randomProgram(seed) } },
   })),
+  ...lab.catalogue().flatMap(({ name }) => [
+    { name, config: { ...SHAPE, layers: 4, placement: name } },
+    {
+      name: `${name}, at another depth and width than it was exported with`,
+      config: { ...SHAPE, layers: 9, placement: name },
+      exportedAs: { layers: 2, width: 16 },
+    },
+  ]),
   ...corners.map(({ name, config }) => ({ name, config })),
   ...Object.entries(AWKWARD).map(([name, program]) => ({ name, config: { ...SHAPE, placement: { program } } })),
 ];
 
-function exportModel({ config: given }, index: number) {
+function exportModel({ config: given, exportedAs = {} }, index: number) {
   using model = lab.createModel({ ...given, dtype: "f64" });
   const { config } = model;
+  const fresh = model.parameters();
   const parameters = Object.fromEntries(
     Object.entries(model.parameters()).map(([name, { shape }]) => [name, initialValue(name, shape)]),
   );
   model.setParameters(parameters);
+  const sizes = Object.fromEntries(Object.keys(exportedAs).map((size) => [size, config[size]]));
   const folder = writeFolder(join(root, String(index)), {
-    "train.py": lab.toPyTorch({ model: config }),
+    "train.py": lab.toPyTorch({ model: { ...config, ...exportedAs } }),
     "weights.safetensors": lab.toSafetensors({ parameters, config, vocabulary: ["a"] }),
-    "batch.json": JSON.stringify(BATCH),
   });
-  return { folder, ...model.gradients(BATCH) };
+  return { folder, fresh, sizes, ...model.gradients(BATCH) };
 }
 
 let fromEngine: ReturnType<typeof exportModel>[];
-let fromScripts: { loss: number; gradients: Record<string, number[]>; error?: string }[];
+let fromScripts: Awaited<ReturnType<typeof runJobs>>;
 
 beforeAll(async () => {
   fromEngine = CASES.map(exportModel);
-  fromScripts = await runOnFolders("gradients.py", fromEngine);
+  fromScripts = await runJobs(
+    "gradients.py",
+    fromEngine.map(({ folder, sizes }) => ({ folder, sizes, batch: BATCH })),
+  );
 });
 
 test.each(CASES.map((each, index) => ({ ...each, index })))(
-  "the script gives the engine's loss and gradients: $name",
+  "the script gives the engine's loss, gradients and starting values: $name",
   ({ config, index }) => {
     const [engine, script, { program }] = [fromEngine[index], fromScripts[index], config.placement];
     expect(script.error, program).toBeUndefined();
@@ -89,5 +101,12 @@ test.each(CASES.map((each, index) => ({ ...each, index })))(
       expect(largestDifference(data, script.gradients[torchName(name)]), `${name} in\n${program}`).toBeLessThanOrEqual(
         1e-8 * largest,
       );
+
+    for (const [name, { shape, data }] of Object.entries(engine.fresh)) {
+      const where = `${name} in\n${program}`;
+      if (shape.length === 1)
+        expect(largestDifference(data, script.starts[torchName(name)]), where).toBeLessThan(1e-12);
+      else expect(script.silent.includes(torchName(name)), where).toBe(data.every((value) => value === 0));
+    }
   },
 );

@@ -86,8 +86,10 @@ export const stepFields = {
   zLoss: withDefault(nonNegative, 0),
 };
 
+export const usualMomentum = (optimizer: string) => (optimizer === "muon" ? 0.95 : 0.9);
+
 export function withStepDefaults<Given extends Checked<typeof stepFields>>(given: Given): Given & { momentum: number } {
-  return { ...given, momentum: given.momentum ?? (given.optimizer === "muon" ? 0.95 : 0.9) };
+  return { ...given, momentum: given.momentum ?? usualMomentum(given.optimizer) };
 }
 
 /** How a run goes, whatever its model. */

@@ -20,7 +20,7 @@ export function allNodes({ before, block, after }: ParsedProgram): Syntax[] {
 }
 
 /** One to one. Inside a class, Python would also rewrite a name that starts with two underscores. */
-function variable(name: string): string {
+export function variable(name: string): string {
   const renamed = TAKEN.has(name) || name.startsWith("__") || name.startsWith("my_");
   return renamed ? `my_${name}` : name;
 }
@@ -68,31 +68,19 @@ function expression({ kind, text, children }: Syntax, isCondition: boolean): Pri
   }
 }
 
-/** How to print what a loop over the sublayers and an assignment stand for. */
-export interface Dialect {
-  sublayers: string;
-  assignment(node: Syntax, isInsideForF: boolean): Code;
-}
-
-const AS_WRITTEN: Dialect = {
-  sublayers: "attention, ffn",
-  assignment: ({ text, children }) => `${variable(text)} = ${operand(children[0], 0)}`,
-};
-
-export function statements(nodes: Syntax[], dialect = AS_WRITTEN, isInsideForF = false): Code {
+export function statements(nodes: Syntax[]): Code {
   return nodes.map((node) => {
-    if (node.kind === "assign") return dialect.assignment(node, isInsideForF);
-    if (node.kind === "forF") return suite(`for F in ${dialect.sublayers}:`, statements(node.children, dialect, true));
+    if (node.kind === "assign") return `${variable(node.text)} = ${operand(node.children[0], 0)}`;
+    if (node.kind === "forF") return suite("for F in attention, ffn:", statements(node.children));
     return node.children.map((part, index, parts) => {
       if (part.kind !== "suite") return false;
       const header =
         index % 2 === 0 ? "else:" : `${index === 1 ? "if" : "elif"} ${operand(parts[index - 1], 0, true)}:`;
-      return suite(header, statements(part.children, dialect, isInsideForF));
+      return suite(header, statements(part.children));
     });
   });
 }
 
-/** `blocks` is what the loop over blocks runs over. */
-export function programLines({ before, block, after }: ParsedProgram, blocks = "range(L)"): string[] {
-  return lines([statements(before), suite(`for l in ${blocks}:`, statements(block)), statements(after)]);
+export function programLines({ before, block, after }: ParsedProgram): string[] {
+  return lines([statements(before), suite("for l in range(L):", statements(block)), statements(after)]);
 }

@@ -1,4 +1,4 @@
-/** A line, or a group of lines. `false` and `undefined` stand for code that this model does not need. */
+/** A line, or a group of lines. `false` and `undefined` stand for no line. */
 export type Code = string | false | undefined | readonly Code[];
 
 export function lines(code: Code): string[] {
@@ -11,24 +11,16 @@ export function suite(header: string, ...body: Code[]): string[] {
   return [header, ...lines(body).map((line) => (line ? `    ${line}` : line))];
 }
 
-/** Top-level definitions, two blank lines apart. */
-export function sourceFile(definitions: Code[]): string {
-  const texts = definitions.map((definition) => lines(definition).join("\n"));
-  return `${texts.filter(Boolean).join("\n\n\n")}\n`;
-}
-
 export function commaSeparated(...items: Code[]): string {
   return lines(items).join(", ");
 }
 
-export function product(...factors: Code[]): string {
-  return lines(factors).join(" * ");
-}
-
-type Literal = string | number | boolean | readonly Literal[] | { readonly [key: string]: Literal | undefined };
+export type Literal =
+  string | number | boolean | null | readonly Literal[] | { readonly [key: string]: Literal | undefined };
 
 /** The one way by which a value enters the script. A JSON string is also a Python string. */
 export function literal(value: Literal): string {
+  if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value === "number") {
     // Written in full, a large number would be a whole number to Python, and too large for PyTorch.
@@ -41,8 +33,4 @@ export function literal(value: Literal): string {
     ([key, entry]) => entry !== undefined && `${literal(key)}: ${literal(entry)}`,
   );
   return `{${commaSeparated(entries)}}`;
-}
-
-export function constant(name: string, value: Literal): string {
-  return `${name} = ${literal(value)}`;
 }

@@ -1,101 +1,96 @@
-import { readTraining } from "../checks/training.ts";
+import { describeCorpus, openCorpus } from "../api/corpus.ts";
+import { readTraining, usualMomentum } from "../checks/training.ts";
 import type { Core } from "../engine/core.ts";
-import { refuse } from "../schema.ts";
-import { kindOf } from "../training/data.ts";
-import { SYMBOLS } from "../training/tasks.ts";
-import type { TrainingRun } from "../types/experiments.ts";
+import { unwrap } from "../engine/handles.ts";
+import { type ModelOption, modelOptions } from "../model-options.ts";
+import { kindOf, taskVocabulary } from "../training/data.ts";
+import { defaultText } from "../training/default-text.ts";
+import type { ResolvedTrainOptions, TrainingRun } from "../types/experiments.ts";
 import type { ResolvedConfig } from "../types/model.ts";
+import { corePlacement } from "../wiring/program.ts";
 import { isRun, readModel } from "./config.ts";
-import { type DataCode, dataCode, type ScriptData } from "./data-code.ts";
-import { layerConstants } from "./layer-code.ts";
-import { loadWeightsFunction } from "./loading-code.ts";
-import { modelDefinitions } from "./model-code.ts";
-import { type Code, commaSeparated, sourceFile } from "./python.ts";
-import { type Schedule, trainingConstants, trainingDefinitions } from "./training-code.ts";
-import { Words } from "./words.ts";
+import { forwardCode } from "./forward-code.ts";
+import type { Literal } from "./python.ts";
+import { storedProgram } from "./safetensors.ts";
+import { fillScript } from "./script.ts";
 
 const operation = "toPyTorch";
 
-function docstring({ optimizer }: Schedule, { subject, file }: DataCode): Code {
-  const fresh = file ? `python train.py ${file.example}` : "python train.py";
-  const evaluation = `${fresh} --weights weights.safetensors --steps 0`;
-  return [
-    `"""${subject} and its training run, exported from normlab.`,
-    "",
-    `    pip install "torch>=${optimizer === "muon" ? "2.9" : "2.5"}" safetensors numpy`,
-    `    ${fresh.padEnd(evaluation.length)}  # train from a fresh start`,
-    `    ${evaluation}  # evaluate normlab's weights`,
-    "",
-    "PyTorch draws other random numbers than normlab does, so a fresh run is like one with another seed.",
-    optimizer === "muon" && "PyTorch's Muon orthogonalises in bf16, and normlab's in the model's dtype.",
-    '"""',
-  ];
-}
+/** The table's rows after `seed` are newer than version 1 of the weights, whose files may therefore lack them. */
+const LATER_OPTIONS = Object.fromEntries(
+  Object.entries<ModelOption>(modelOptions)
+    .slice(Object.keys(modelOptions).indexOf("seed") + 1)
+    .flatMap(([name, option]) => (name === "placement" ? [] : [[name, option.default]])),
+);
 
-function imports({ schedule }: Schedule, words: Words, { file }: DataCode): Code {
-  const fromMath = words.among(["log", "sqrt"]);
-  return [
-    "import argparse",
-    "import json",
-    schedule === "cosine" && "import math",
-    "import re",
-    "from collections import Counter",
-    fromMath.length > 0 && `from math import ${commaSeparated(fromMath)}`,
-    "from operator import attrgetter",
-    file && "from pathlib import Path",
-    "",
-    "import torch",
-    `from torch import ${commaSeparated(["nn", ...words.among(["detach", "relu", "sigmoid", "tanh"])].sort())}`,
-    "from torch.nn import functional",
-  ];
-}
-
-/** Apple's GPUs have no f64. */
-function device({ dtype }: ResolvedConfig): Code {
-  const cuda = 'DEVICE = "cuda" if torch.cuda.is_available()';
-  return dtype === "f64"
-    ? [`${cuda} else "cpu"`, "torch.set_default_dtype(torch.float64)"]
-    : `${cuda} else "mps" if torch.backends.mps.is_available() else "cpu"`;
-}
+const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const fieldsOf = (values: Record<string, Literal>) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [snakeCase(name), value]));
 
 function readRun(run: TrainingRun<unknown>) {
   const { model, options } = readTraining(operation, { ...run.options, model: run.config });
-  const data: ScriptData | { kind: "chains" } =
-    run.data === "text"
-      ? { kind: "text", keepsLineEndings: run.text.vocabulary.includes("\r") }
-      : { kind: run.data, vocab: run.config.vocab };
-  return { model, options, data };
+  return { model, options, data: run.data, vocabulary: run.text.vocabulary };
 }
 
-function readTrainOptions(value: unknown) {
+function textVocabulary(core: Core, text: string): string[] {
+  const corpus = openCorpus(core, operation, new TextEncoder().encode(text));
+  try {
+    return describeCorpus(corpus).vocabulary;
+  } finally {
+    corpus.delete();
+  }
+}
+
+function readOptions(core: Core, value: unknown) {
   const { model, options, ...given } = readTraining(operation, value);
-  const { text, tokens, task } = given;
-  const kind = tokens || task ? kindOf(operation, given) : "text";
-  const data: ScriptData | { kind: "chains" } =
-    kind === "text"
-      ? { kind, keepsLineEndings: text?.includes("\r") ?? false }
-      : { kind, vocab: Math.max(model.vocab ?? 0, tokens?.vocab ?? SYMBOLS.length) };
-  return { model, options, data };
+  // With no data, any vocab will do: the script takes its own from the file that it is given.
+  const { text = model.vocab ? "" : defaultText, tokens, task } = given;
+  const data = kindOf(operation, tokens || task ? given : { ...given, text });
+  const vocabulary = task ? taskVocabulary(operation, task, model.context) : textVocabulary(core, text);
+  const vocab = Math.max(1, model.vocab ?? 0, tokens?.vocab ?? vocabulary.length);
+  return { model: { ...model, vocab }, options, data, vocabulary };
+}
+
+/** A size that has its usual value is left to follow the others, when a flag changes those. */
+function configFields({ placement: _, ...config }: ResolvedConfig) {
+  const kvHeads = config.kvHeads === config.heads ? null : config.kvHeads;
+  return fieldsOf({ ...config, kvHeads, hidden: config.hidden === 4 * config.width ? null : config.hidden });
+}
+
+function recipeFields({ monitor: _, betas: [beta1, beta2], clip, ...recipe }: ResolvedTrainOptions) {
+  const momentum = recipe.momentum === usualMomentum(recipe.optimizer) ? null : recipe.momentum;
+  return fieldsOf({ ...recipe, beta1, beta2, momentum, clip: clip ?? null });
+}
+
+/** The core's names for the parts of each kind of block. Eight layers have every kind that such a wiring has. */
+function roleNames(core: Core, { placement, width }: ResolvedConfig): Record<string, string[]> {
+  const { operations } = unwrap(operation, core.circuit(corePlacement(placement), 8, width));
+  const parts = operations.filter(({ verb }) => ["norm", "attention", "ffn", "learned"].includes(verb));
+  const blocks = [...new Set(parts.map(({ block }) => block))].map((each) =>
+    parts.filter(({ block }) => block === each),
+  );
+  return Object.fromEntries(
+    blocks.map((calls) => [
+      calls.map(({ verb }) => verb).join(" "),
+      calls.map(({ tap }) => snakeCase(tap.split(".").slice(2, -1).join("."))),
+    ]),
+  );
 }
 
 export function toPyTorch(core: Core, value: unknown): string {
-  const { model, options: schedule, data } = isRun(value) ? readRun(value) : readTrainOptions(value);
-  if (data.kind === "chains" || schedule.schedule === "trapezoid")
-    refuse({ operation, name: "" }, "ask for chains or a trapezoid, which the script does not have", "unsupported");
-  // The script takes its vocabulary from its data or its weights, so any size will do here.
-  const { config, program } = readModel(core, { ...model, vocab: model.vocab ?? 1 }, { operation, name: "model" });
-  const words = new Words(program);
-  const source = dataCode(data);
-  const preamble = [
-    [docstring(schedule, source), ""],
-    [imports(schedule, words, source), ""],
-    [layerConstants(config, words), ""],
-    [trainingConstants(schedule), ""],
-    [source.constants, device(config)],
-  ];
-  return sourceFile([
-    preamble,
-    ...modelDefinitions(config, program, words),
-    ...trainingDefinitions(config, schedule, words, source, loadWeightsFunction(config, program, data.kind)),
-  ]);
+  const { model, options, data, vocabulary } = isRun(value) ? readRun(value) : readOptions(core, value);
+  const { config, program } = readModel(core, model, { operation, name: "model" });
+  return fillScript({
+    defaults: {
+      Config: configFields(config),
+      Recipe: { ...recipeFields(options), data, keep_line_endings: vocabulary.includes("\r") },
+    },
+    regions: forwardCode(program),
+    constants: {
+      ROLE_NAMES: program.releasedNames ? roleNames(core, config) : {},
+      LATER_OPTIONS,
+      PROGRAM: program.releasedNames ? null : storedProgram(program),
+      PLACEMENT: config.placement as Literal,
+    },
+  });
 }

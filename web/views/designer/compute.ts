@@ -33,7 +33,7 @@ export function modelOf(settings: Settings, placement: Placement) {
 export function pytorch(settings: Settings, lab: Lab) {
   const { design, batchSize, seed, text, learningRate, warmup, steps } = settings;
   const model = { ...modelOf(settings, design), seed };
-  return { scripts: [lab.toPyTorch({ model, batchSize, seed, learningRate, warmup, steps })], text };
+  return { scripts: [lab.toPyTorch({ model, text, batchSize, seed, learningRate, warmup, steps })], text };
 }
 
 export function trialsOf(settings: Settings): Trial[] {

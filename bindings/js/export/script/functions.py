@@ -1,0 +1,44 @@
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+def either(of_tensor: Callable[[Tensor], Tensor], of_number: Callable[[float], float]) -> Callable[[Any], Any]:
+    return lambda v: of_tensor(v) if isinstance(v, Tensor) else of_number(v)
+
+
+def mean(v: Tensor) -> Tensor:
+    return v.mean(-1, keepdim=True)
+
+
+def softmax(v: Tensor) -> Tensor:
+    return v.softmax(-1)
+
+
+def cat(values: list[Tensor]) -> Tensor:
+    """Joins the channels. A vector is repeated for each token."""
+    tokens = max([v.dim() for v in values])
+    leading = [v.shape[:-1] for v in values if v.dim() == tokens][0]
+    return torch.cat([v.expand(*leading, -1) for v in values], -1)
+
+
+def split(v: Tensor, parts: float) -> list[Tensor]:
+    return list(v.unflatten(-1, (int(parts), -1)).unbind(-2))
+
+
+def blend(weights: Tensor, values: list[Tensor]) -> Tensor:
+    """The sum of the values, each times its own channel of the weights."""
+    terms: list[Tensor] = [w * v for w, v in zip(weights.split(1, -1), values, strict=True)]
+    return reduce(torch.add, terms)
+
+
+def sinkhorn(v: Tensor, steps: float) -> Tensor:
+    """Takes exp of a square matrix, and divides its columns and then its rows by their sums. Logs cannot overflow."""
+    side = round(v.size(-1) ** 0.5)
+    logs: Tensor = v.unflatten(-1, (side, side)).to(torch.promote_types(v.dtype, torch.float32))
+    for _ in range(int(steps)):
+        logs = logs.log_softmax(-2).log_softmax(-1)
+    return logs.exp().flatten(-2).to(v.dtype)
