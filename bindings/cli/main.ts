@@ -7,9 +7,11 @@ import { type Command, UsageError } from "./command.ts";
 import { grade } from "./grade.ts";
 import { run } from "./run.ts";
 import { serve } from "./serve.ts";
+import { study } from "./study.ts";
 
 const commands = new Map<string, Command>([
   ["run", run],
+  ["study", study],
   ["grade", grade],
   ["serve", serve],
 ]);

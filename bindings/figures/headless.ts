@@ -8,7 +8,7 @@ import type { Threads } from "../../web/workers/work.ts";
 
 export { readLink };
 
-function oneThread(lab: Lab): Threads {
+export function oneThread(lab: Lab): Threads {
   const thread = new ThisThread(jobs, async () => lab);
   return { cores: 1, lend: (_purpose, _signal, use) => use(thread) };
 }

@@ -12,6 +12,8 @@ export async function buildNode(): Promise<void> {
     cli: join(root, "bindings/cli/main.ts"),
     figures: join(root, "bindings/figures/index.ts"),
     options: join(root, "web/widget/option-reference.ts"),
+    worker: join(root, "bindings/figures/worker.ts"),
+    "drawing-worker": join(root, "bindings/figures/drawing-worker.ts"),
     "grade-worker": join(root, "bindings/cli/grade-worker.ts"),
   };
   const output = { entryFileNames: "[name].js", chunkFileNames: "shared-[name].js" };

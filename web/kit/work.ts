@@ -50,6 +50,8 @@ export interface Session<Methods> {
 
 /** The way to run jobs, on workers or without. A NormlabError thrown by a job arrives as one; a crashed worker is an Error. */
 export interface Work {
+  /** How many jobs are worth running at once. */
+  readonly cores: number;
   run<Job>(job: JobName<Job>, input: InputOf<Job>, options?: CallOptions<Job>): Promise<OutputOf<Job>>;
   /** Runs a job whose output stays on its worker; with `dedicated`, on a new worker that ends with the session. */
   open<Job>(

@@ -29,10 +29,15 @@ function holdLock(): Promise<string | null> {
   }).catch(() => null);
 }
 
-export function serve(jobs: ReadonlyMap<string, Jobs>): void {
+export interface Port {
+  postMessage(reply: Reply): void;
+  onmessage: ((event: MessageEvent) => void) | null;
+}
+
+export function serve(jobs: ReadonlyMap<string, Jobs>, port: Port = self): void {
   const thread = new ThisThread(jobs, labFor);
   const active = new Map<number, AbortController>();
-  const reply = (message: Reply) => self.postMessage(message);
+  const reply = (message: Reply) => port.postMessage(message);
   const started = holdLock().then((lock) => reply({ lock }));
 
   async function answer(call: Call): Promise<void> {
@@ -55,7 +60,7 @@ export function serve(jobs: ReadonlyMap<string, Jobs>): void {
     active.delete(id);
   }
 
-  self.onmessage = ({ data }: MessageEvent<Request>) => {
+  port.onmessage = ({ data }: MessageEvent<Request>) => {
     if ("abort" in data) active.get(data.abort)?.abort();
     else if ("close" in data) thread.close(data.close);
     else void answer(data);

@@ -38,6 +38,10 @@ export function createWork(threads: Threads, lifetime: AbortSignal, exact: () =>
   }
 
   return {
+    get cores() {
+      return threads.cores;
+    },
+
     run: (target, input, options = {}) =>
       within([lifetime, options.signal], (signal) =>
         threads.lend("job", signal, (thread) => send(thread, { id: ++lastId, target, input }, signal, options)),

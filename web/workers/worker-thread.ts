@@ -14,7 +14,22 @@ interface Pending {
   onUpdate?(value: unknown): void;
 }
 
+/** What is used of a page's worker. Node's is made to look the same. */
+export interface WorkerLike {
+  postMessage(request: Request): void;
+  terminate(): void;
+  onmessage: ((event: MessageEvent) => void) | null;
+  onmessageerror: ((event: MessageEvent) => void) | null;
+  onerror: ((event: ErrorEvent) => void) | null;
+}
+
 let source: string | undefined;
+
+/** A classic worker from a Blob starts from disk, from another origin and in a sandbox. */
+function workerOfPage(): WorkerLike {
+  source ??= URL.createObjectURL(new Blob([normlabWorkerSource()], { type: "text/javascript" }));
+  return new Worker(source, { name: "normlab" });
+}
 
 function toError({ name, message, code, details }: Failure): Error {
   return code ? new NormlabError(code, message, details) : Object.assign(new Error(message), { name });
@@ -28,16 +43,17 @@ export class WorkerThread implements Thread {
   /** When it began its last call. A worker that is still starting has begun none. */
   busySince = Number.POSITIVE_INFINITY;
   endedBy: Error | null = null;
-  readonly #worker: Worker;
+  readonly #worker: WorkerLike;
   readonly #pending = new Map<number, Pending>();
   #hasStarted = false;
   #reservedBytes = 0;
 
   /** `freed` is called whenever it may have become idle, or has ended. */
-  constructor(private readonly freed: () => void = () => {}) {
-    // A classic worker from a Blob starts from disk, from another origin and in a sandbox.
-    source ??= URL.createObjectURL(new Blob([normlabWorkerSource()], { type: "text/javascript" }));
-    this.#worker = new Worker(source, { name: "normlab" });
+  constructor(
+    private readonly freed: () => void = () => {},
+    worker = workerOfPage(),
+  ) {
+    this.#worker = worker;
     this.started = new Promise((resolve) => {
       this.#worker.onmessage = ({ data }) => {
         resolve(true);

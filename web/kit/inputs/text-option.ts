@@ -7,7 +7,7 @@ import { jobsIn } from "../work.ts";
 import { type PickerKind, picker } from "./picker.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("inputs");
-const DEFAULT_TEXT_NAME = "moby-dick";
+export const DEFAULT_TEXT_NAME = "moby-dick";
 const ENCODINGS = { "utf-8": "UTF-8", "utf-16le": "UTF-16", "utf-16be": "UTF-16", "windows-1252": "Windows-1252" };
 
 /** The rules that this text runs into, if any. */

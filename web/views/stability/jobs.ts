@@ -1,4 +1,4 @@
-import { limits, type StabilityCell, type StabilityOptions, type TrainOptions } from "normlab";
+import { limits, type StabilityCell, type StabilityOptions, type StudyJob, type TrainOptions } from "normlab";
 import type { JobContext } from "../../kit/work.ts";
 
 export function plan(options: StabilityOptions, { lab }: JobContext) {
@@ -10,6 +10,10 @@ export async function train(options: StabilityOptions, { lab, signal }: JobConte
   for await (const cell of lab.stability({ ...options, signal })) cells.push(cell);
   return cells;
 }
+
+export const engine = (_: null, { lab }: JobContext) => lab.build;
+
+export const studyRun = (job: StudyJob, { lab, signal }: JobContext) => lab.studyRun(job, { signal });
 
 /** Browsers may round their clocks to a millisecond, so a lap lasts this long at least. */
 const LAP_MS = 30;

@@ -12,9 +12,11 @@ import {
   rejectText,
   type SettingsOf,
   splitList,
+  stringOption,
 } from "../../kit/index.ts";
 import { rateOption, trainingOptions } from "../../kit/training/options.ts";
 import { overrides } from "../../kit/training/overrides.ts";
+import { LONGEST_FILE } from "./study/file.ts";
 
 /** More cells than this across a phone's screen would be too small to touch. */
 const MAX_COLUMNS = 10;
@@ -26,12 +28,13 @@ export const MODES = {
   "init-gain": { axis: "initGain", label: "Rate against init gain" },
   compare: { axis: "seed", label: "Compare at my depth" },
   league: { axis: "seed", label: "League table" },
+  study: { axis: "layers", label: "Study: which is better?" },
   any: { axis: null, label: "Any two options" },
 } as const;
 type Mode = keyof typeof MODES;
 
 const allModes = Object.keys(MODES) as Mode[];
-const unless = (mode: Mode) => ({ mode: allModes.filter((other) => other !== mode) });
+const unless = (...modes: Mode[]) => ({ mode: allModes.filter((mode) => !modes.includes(mode)) });
 
 /** Whether the rows are seeds of one model, so that placements can be ranked. */
 export const isComparison = ({ mode }: { mode: Mode }) => MODES[mode].axis === "seed";
@@ -143,6 +146,14 @@ const cellOption: Option<CellName | null> = {
   },
 };
 
+/** A study has fewer depths than a grid, and more seeds and longer runs. A task's own default comes first. */
+function forStudy<Value>(option: Option<Value>, value: Value): Option<Value> {
+  const help = `${option.help} For a study the default is "${option.format(value)}".`;
+  const defaultFor: Option<Value>["defaultFor"] = (settings) =>
+    option.defaultFor?.(settings) ?? (settings.mode === "study" ? value : undefined);
+  return { ...option, help, defaultFor };
+}
+
 const training = trainingOptions({ steps: 250, batchSize: 4 });
 const [rows, rowValues] = freeAxis("rows", "width", MAX_ROWS);
 const [columns, columnValues] = freeAxis("columns", "rate", MAX_COLUMNS);
@@ -150,7 +161,7 @@ const [columns, columnValues] = freeAxis("columns", "rate", MAX_COLUMNS);
 export const options = {
   mode: choiceOption({
     label: "Question",
-    help: "What varies over the grid. A comparison and a league table keep the model fixed and vary the seed.",
+    help: "What varies over the grid. A comparison and a league table keep the model fixed and vary the seed. A study tunes each placement at each depth, and tests it against the first.",
     choices: Object.fromEntries(allModes.map((mode) => [mode, MODES[mode].label])) as Record<Mode, string>,
     default: "layers",
     primary: true,
@@ -162,16 +173,19 @@ export const options = {
       label: "Learning rates",
       help: "The grid's columns.",
       default: [5e-4, 1e-3, 3e-3, 1e-2, 3e-2, 1e-1],
-      when: unless("any"),
+      when: unless("any", "study"),
     },
     MAX_COLUMNS,
   ),
-  depths: axisOption(training.layers, {
-    label: "Depths",
-    help: "The grid's rows, in layers.",
-    default: [2, 4, 8, 12],
-    when: { mode: "layers" },
-  }),
+  depths: forStudy(
+    axisOption(training.layers, {
+      label: "Depths",
+      help: "The grid's rows, in layers.",
+      default: [2, 4, 8, 12],
+      when: { mode: ["layers", "study"] },
+    }),
+    [2, 4],
+  ),
   warmups: axisOption(training.warmup, {
     label: "Warm-ups",
     help: "The grid's rows, in steps of warm-up.",
@@ -184,23 +198,40 @@ export const options = {
     default: [0.25, 0.5, 1, 2],
     when: { mode: "init-gain" },
   }),
-  seeds: integerOption({
-    label: "Seeds",
-    help: "How many seeds each placement is trained on at each rate, counting up from the seed.",
-    default: 3,
-    min: 2,
-    max: MAX_ROWS,
-    when: { mode: ["compare", "league"] },
-  }),
+  seeds: forStudy(
+    integerOption({
+      label: "Seeds",
+      help: "How many seeds each placement is trained on at each rate, counting up from the seed.",
+      default: 3,
+      min: 2,
+      max: MAX_ROWS,
+      when: { mode: ["compare", "league", "study"] },
+    }),
+    5,
+  ),
   columns,
   columnValues,
   rows,
   rowValues,
-  learningRate: rateOption({ help: "The rate, where it is neither axis.", when: { mode: "any" } }),
+  learningRate: rateOption({
+    help: "The rate, where it is neither axis. A study's search starts from it.",
+    when: { mode: ["any", "study"] },
+  }),
   ...training,
-  layers: { ...training.layers, when: unless("layers") },
+  layers: { ...training.layers, when: unless("layers", "study") },
   warmup: { ...training.warmup, when: unless("warmup") },
   initGain: { ...training.initGain, when: unless("init-gain") },
+  steps: forStudy(training.steps, 400),
+  batchSize: forStudy(training.batchSize, 8),
+  study: stringOption({
+    label: "Study file",
+    help: "The text of a study file, which takes the place of all other options but the text.",
+    default: "",
+    maxLength: LONGEST_FILE,
+    rows: 14,
+    primary: true,
+    when: { mode: "study" },
+  }),
   cell: cellOption,
 };
 

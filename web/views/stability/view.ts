@@ -1,11 +1,13 @@
 import { css } from "lit";
-import { defineView, is } from "../../kit/index.ts";
+import { type Computation, defineView, is } from "../../kit/index.ts";
 import { guessesShape } from "../../kit/training/guesses.ts";
 import { transportStyles } from "../../kit/training/transport.ts";
 import { compute, cost } from "./compute.ts";
 import { GridController } from "./controller.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
+import * as study from "./study/compute.ts";
+import { present as presentStudy, studyShape } from "./study/present.ts";
 
 const cellStyles = css`
   [data-cell] { cursor: pointer; outline: none; }
@@ -42,13 +44,21 @@ const comparison = is.nullable(is.object({ ranking, summary: is.text }));
 export default defineView({
   title: "Where training stops working",
   description:
-    "A grid of short training runs per placement, over the learning rate and depth, or any two numeric options; or each placement at its own best rate, over several seeds, as a comparison or a league table.",
+    "A grid of short training runs per placement, over the learning rate and depth, or any two numeric options; or each placement at its own best rate, over several seeds, as a comparison, a league table or a study.",
   options,
   styles: [transportStyles, cellStyles],
-  cost,
-  compute,
-  shape: is.object({ cells: is.list(cell), finished: is.boolean(), comparison, stepSeconds: is.optional(is.numbers) }),
-  present,
+  cost: (settings, lab) => (settings.mode === "study" ? study.cost : cost)(settings, lab),
+  compute: (settings, computation: Computation<study.Result>): Promise<study.Result> =>
+    settings.mode === "study" ? study.compute(settings, computation) : compute(settings, computation),
+  shape: is.object({
+    cells: is.list(cell),
+    finished: is.boolean(),
+    comparison,
+    stepSeconds: is.optional(is.numbers),
+    study: is.optional(studyShape),
+  }),
+  present: (result, settings, change) =>
+    result.study ? presentStudy(result.study, settings) : present(result, settings, change),
   controller: (host) => new GridController(host),
   waitsForClick: ({ autoplay }) => !autoplay,
   linkLeavesOut:

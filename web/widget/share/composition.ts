@@ -81,3 +81,10 @@ export function compose(computed: ComputedFigure, width: number, slide?: { chart
   column.text(`${provenance(computed)}: ${settingsLine(computed)}`, slide ? 7 : 10, colours.muted);
   return { content: column.parts, width, height: Math.ceil(column.bottom + MARGIN - 16) };
 }
+
+/** The charts alone, for a paper or a report. */
+export function composeBare(computed: ComputedFigure, width: number): Composition {
+  const column = new Column(width - 2 * MARGIN);
+  for (const row of rowsAt(computed, width)) column.row(fillRow(row, column.width, undefined));
+  return { content: column.parts, width, height: Math.ceil(column.bottom + MARGIN - 16) };
+}

@@ -4,16 +4,19 @@ import type { Composition } from "./composition.ts";
 import type { ComputedFigure } from "./computed-figure.ts";
 import { description } from "./saved.ts";
 
-/** The colours that the widget has now, with the page's own custom properties. */
-function resolveColours(image: SVGSVGElement, themed: HTMLElement): void {
-  const probe = themed.appendChild(document.createElement("span"));
-  const resolved = new Map(
-    Object.keys(PALETTE).map((name) => {
-      probe.style.color = `var(--colour-${name})`;
-      return [`var(--colour-${name})`, getComputedStyle(probe).color];
-    }),
-  );
-  probe.remove();
+/** The colours that the widget has now, with the page's own custom properties. Without a widget, the light theme's. */
+function coloursOf(themed: HTMLElement | null): Map<string, string> {
+  const probe = themed?.appendChild(document.createElement("span"));
+  const entries = Object.entries(PALETTE).map(([name, [light]]): [string, string] => {
+    if (probe) probe.style.color = `var(--colour-${name})`;
+    return [`var(--colour-${name})`, probe ? getComputedStyle(probe).color : light];
+  });
+  probe?.remove();
+  return new Map(entries);
+}
+
+function resolveColours(image: SVGSVGElement, themed: HTMLElement | null): void {
+  const resolved = coloursOf(themed);
   for (const element of [image, ...image.querySelectorAll("*")])
     for (const attribute of element.attributes)
       if (attribute.value.includes("var("))
@@ -30,7 +33,7 @@ export interface Picture {
 export function svgPicture(
   computed: ComputedFigure,
   { content, width, height }: Composition,
-  themed: HTMLElement,
+  themed: HTMLElement | null,
 ): Picture {
   const holder = document.createElement("div");
   render(

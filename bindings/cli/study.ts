@@ -1,0 +1,110 @@
+import { readFile } from "node:fs/promises";
+import { dirname, join, parse } from "node:path";
+import { type Lab, NormlabError, type Study, type StudyTrainer } from "normlab";
+import { formatDuration, plural } from "../../web/kit/charts/index.ts";
+import { problemText } from "../../web/kit/index.ts";
+import { runsInWords, shareDone } from "../../web/views/stability/study/compute.ts";
+import { readStudyFile } from "../../web/views/stability/study/file.ts";
+import { trainerOn } from "../../web/views/stability/study/trainer.ts";
+import { labFor } from "../../web/workers/engines.ts";
+import { createWork } from "../../web/workers/work.ts";
+import { withThreads } from "../figures/threads.ts";
+import { defineCommand, jobsOption, readJobs, UsageError, whyUnreadable } from "./command.ts";
+import { type Report, withProgress } from "./progress.ts";
+import { dataOf } from "./study/data.ts";
+import { findingsOf } from "./study/findings.ts";
+import { StudyFolder } from "./study/folder.ts";
+
+async function sourceAt(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((error) => {
+    throw new UsageError(whyUnreadable(error, path));
+  });
+  try {
+    return (await labFor(false)).readText(bytes).text;
+  } catch (cause) {
+    throw new NormlabError("format", `${path}: ${problemText(cause)}`, { cause });
+  }
+}
+
+function withTrainer<T>(lab: Lab, exact: boolean, jobs: number, task: (trainer: StudyTrainer) => Promise<T>) {
+  const forever = new AbortController().signal;
+  return withThreads(lab, jobs, async (threads) => task(await trainerOn(createWork(threads, forever, () => exact))));
+}
+
+function announcement(study: Study, { engine, jobs = 1 }: StudyTrainer, folder: StudyFolder): string {
+  const { done, left, secondsLeft } = study.progress();
+  if (left === 0) return `All ${plural(done, "run")} are in ${folder.path} already.`;
+  const others = new Set(folder.earlier.map(({ key }) => key)).size - done;
+  return [
+    `${runsInWords(study.progress())}: about ${formatDuration(secondsLeft / jobs)} on ${plural(jobs, "core")}, with the ${engine} engine.`,
+    ...(done > 0 ? [`${plural(done, "run")} from before ${done === 1 ? "is" : "are"} used again.`] : []),
+    ...(others > 0 ? [`The folder also keeps ${plural(others, "run")} of other settings or engines.`] : []),
+  ].join(" ");
+}
+
+async function train(study: Study, engine: string, folder: StudyFolder, report?: Report): Promise<void> {
+  const began = { time: performance.now(), ...study.progress() };
+  for await (const run of study) {
+    folder.add(run, engine);
+    const now = study.progress();
+    // The estimates say how the runs compare, and the clock how fast this machine is.
+    const pace = (performance.now() - began.time) / 1000 / (now.secondsDone - began.secondsDone);
+    const runs = `${now.done} of ${plural(now.done + now.left, "run")}`;
+    report?.(shareDone(now), `${runs}, about ${formatDuration(pace * now.secondsLeft)} left`);
+  }
+}
+
+export const study = defineCommand({
+  summary: "Tunes, tests and compares the wirings of a study file, and writes a report",
+  help: `Usage: normlab study <study.yaml> [options]
+
+Finds each wiring's best learning rate at each depth, tests it on fresh seeds,
+and compares it with the first wiring. Writes report.html, figure.svg,
+table.tex, summary.csv, runs.csv and results.json, and prints the finding.
+
+Each run is kept as it ends, so the same command goes on after an interruption,
+and trains only what is new after a change to the file.
+
+Options:
+  --out <folder>   Where to write (default: study-results, for study.yaml)
+  --jobs <number>  The cores to use (default: all)
+  -q, --quiet      Print nothing but errors
+
+A study file:
+  normlab-study: 1
+  text: corpus.txt                 # or task: chains, or tokens: ids.bin
+  model: { width: 32, heads: 2 }
+  train: { steps: 400 }
+  layers: [2, 4, 8]
+  seeds: 5
+  wirings:                         # the first is the baseline
+    pre: pre
+    warm post: { placement: post, warmup: 200 }
+    mine: { program: "x = x + 0.5 * F(norm(x))" }`,
+  options: { out: { type: "string" }, jobs: jobsOption, quiet: { type: "boolean", short: "q" } },
+
+  async run({ values, positionals: [path, extra] }) {
+    if (path === undefined || extra !== undefined) throw new UsageError("give one study file");
+    const { out = join(dirname(path), `${parse(path).name}-results`), quiet } = values;
+    if (out === "") throw new UsageError("--out must not be empty");
+    const jobs = readJobs(values.jobs);
+    const source = await sourceAt(path);
+    const file = readStudyFile(source, path);
+    const lab = await labFor(file.exact);
+    const data = await dataOf(lab, file, dirname(path));
+    const folder = new StudyFolder(out);
+
+    const result = await withTrainer(lab, file.exact, jobs, async (trainer) => {
+      const study = file.checking(() => lab.study({ ...file.options, ...data, earlier: folder.earlier, trainer }));
+      folder.begin(study.result());
+      if (!quiet) console.error(announcement(study, trainer, folder));
+      const trainAll = (report?: Report) => train(study, trainer.engine, folder, report);
+      await (quiet ? trainAll() : withProgress("Training", trainAll));
+      return study.result();
+    });
+    folder.finish(result, await findingsOf(lab, result, source, file.exact));
+    if (quiet) return;
+    console.log([result.finding, ...result.limits.map((limit) => `- ${limit}`)].join("\n"));
+    console.error(`The report is ${join(out, "report.html")}`);
+  },
+});

@@ -1,0 +1,55 @@
+import {
+  type Lab,
+  NormlabError,
+  type StudyOptions,
+  type StudyProgress,
+  type StudyResult,
+  type StudyRun,
+} from "normlab";
+import { formatCount, plural } from "../../../kit/charts/index.ts";
+import type { Computation } from "../../../kit/index.ts";
+import type { Result as GridResult } from "../compute.ts";
+import type { Settings } from "../options.ts";
+import { fileOf, optionsOf } from "./setup.ts";
+import { trainerOn } from "./trainer.ts";
+
+/** A study's result has no cells. */
+export type Result = GridResult & { study?: StudyResult };
+
+export const studyResult = (study: StudyResult): Result => ({
+  cells: [],
+  finished: study.finished,
+  comparison: null,
+  study,
+});
+
+export const shareDone = ({ secondsDone, secondsLeft }: StudyProgress) => secondsDone / (secondsDone + secondsLeft);
+
+export function runsInWords({ done, left, mostLeft }: StudyProgress): string {
+  const widened = mostLeft > left ? `, or up to ${formatCount(mostLeft)} if the searches for rates widen` : "";
+  return `${plural(left, done > 0 ? "more run" : "run")}${widened}`;
+}
+
+/** It refuses in the terms of the study file, if the reader has given one, and otherwise in those of the controls. */
+export function openStudy(settings: Settings, lab: Lab, more: Partial<StudyOptions> = {}) {
+  if (settings.study === "" && settings.placements.length < 2)
+    throw new NormlabError("invalid-argument", "A study needs two placements or more. The first is the baseline.");
+  const file = fileOf(settings);
+  const open = () => lab.study({ ...optionsOf(file, settings), ...more });
+  return settings.study === "" ? open() : file.checking(open);
+}
+
+export const cost = (settings: Settings, lab: Lab) => openStudy(settings, lab).progress().secondsLeft;
+
+/** Trains every run that is not among the `earlier` ones, which may be of any study. */
+export async function compute(
+  settings: Settings,
+  { lab, work, signal, progress }: Computation<Result>,
+  earlier: readonly StudyRun[] = [],
+): Promise<Result> {
+  const study = openStudy(settings, lab, { earlier, signal, trainer: await trainerOn(work) });
+  const report = () => progress(shareDone(study.progress()), studyResult(study.result()));
+  report();
+  for await (const _run of study) report();
+  return studyResult(study.result());
+}
