@@ -16,7 +16,11 @@ export interface DrawingOrder extends Omit<ComputedFigure, "schema" | "figure"> 
 }
 
 /** The SVG files of each layout. */
-export async function draw({ schema, figure: _, ...computed }: ComputedFigure, layouts: Layout[], title = schema.view.title): Promise<string[][]> {
+export async function draw(
+  { schema, figure: _, ...computed }: ComputedFigure,
+  layouts: Layout[],
+  title = schema.view.title,
+): Promise<string[][]> {
   const workerData: DrawingOrder = { ...computed, view: schema.name, title, presets: presets(), layouts };
   const worker = new Worker(new URL("drawing-worker.js", import.meta.url), { workerData, execArgv: [] });
   try {

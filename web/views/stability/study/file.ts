@@ -93,6 +93,10 @@ export function readStudyFile(text: string, name: string): StudyFile {
   const nearest = (path: string) =>
     entries.findLast(([known]) => path === known || path.startsWith(`${known}.`) || path.startsWith(`${known}[`))?.[1];
   const lineOf = (path: string) => ({ line: Math.max(1, lines.linePos(nearest(path)?.offset ?? 0).line) });
+  // YAML tells the key 1 from "1", and a name does not.
+  for (const [index, [path]] of entries.entries())
+    if (path.startsWith("wirings.") && entries.findIndex(([other]) => other === path) < index)
+      fail(lineOf(path), `${path} is given twice`);
   const refuse = (path: string, problem: string) => fail(lineOf(path), problem);
 
   function checking<T>(task: () => T): T {
