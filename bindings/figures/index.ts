@@ -1,6 +1,8 @@
 // The public face of `normlab/figures`: any figure's link, computed in Node.
+
 import { NormlabError } from "normlab";
 import { rejectText } from "../../web/kit/index.ts";
+import { plainTable } from "../../web/kit/numbers-shown.ts";
 import { MODEL_KEYS } from "../../web/views/checkpoint/options.ts";
 import { OWN_FILES } from "../../web/views/checkpoint/source.ts";
 import { inReadersWords } from "../../web/widget/refusals.ts";
@@ -68,7 +70,7 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
       engine,
       result,
       caption: figure.caption,
-      table: () => figure.table(),
+      table: () => plainTable(figure.table()),
       json: () => jsonFile(computed),
       csv: () => csvFile(computed),
     };

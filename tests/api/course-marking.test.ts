@@ -3,14 +3,11 @@ import { strToU8, zipSync } from "fflate";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { linksOn } from "../../bindings/figures/headless.ts";
-import { fieldFinder, toleranceFor } from "../../web/course/builder/fields-of-result.ts";
 import { findingFor, sampleOf, secondsFor } from "../../web/course/builder/survey.ts";
 import { isClosed, readAssignment, studentsCopy } from "../../web/course/format/assignment.ts";
-import { readNumber } from "../../web/course/format/numbers.ts";
 import { variantFor } from "../../web/course/format/variant.ts";
 import { gradebookCsv, markAll, sortOut, summaryOf } from "../../web/course/marking/gradebook.ts";
 import { keysFor, requireMarkable, solversOn } from "../../web/course/marking/key.ts";
-import { markAnswer } from "../../web/course/marking/marks.ts";
 import { uploadsOf } from "../../web/course/marking/uploads.ts";
 import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
 import { simd } from "./engines.ts";
@@ -158,37 +155,6 @@ test("the builder warns of an answer that is the same for everyone, or undefined
   expect((await finding("shallow.runs[0].magnitudes[5]")).text).toMatch(/^Undefined for \d of 12.*no entry \[5\]/);
   const tooDeep = changed("4 to 12", "4 to 2049");
   expect(() => secondsFor(links, tooDeep, sampleOf(tooDeep))).toThrow("Figure deep: layers must be");
-});
-
-test("a shown number leads to its own field, and a derived one to none", async () => {
-  const compute = (seed) => runView(simd, { view: "decomposition", layers: "6", "input-length": "8", seed });
-  const [one, two] = [await compute("1"), await compute("2")];
-  const { ofCell, ofFact, ofPoint } = fieldFinder(one.result, two.result);
-  const [rows, others] = [one, two].map(({ figure }) => figure.table().rows);
-  const paths = (row) => rows[row].slice(0, 3).map((cell, column) => ofCell(cell, others[row][column]));
-  expect(paths(2)).toEqual([undefined, ".totals[2]", ".contributions[2][0]"]);
-  expect(paths(6)).toEqual([undefined, ".totals[-1]", ".contributions[-1][0]"]);
-  expect([rows[2][1], rows[2][1] / 2].map(ofPoint)).toEqual([".totals[2]", undefined]);
-  expect(fieldFinder({ a: 0.5, b: 0.5 }, { a: 0.5, b: 0.7 }).ofPoint(0.5)).toBeUndefined();
-  expect(fieldFinder({ a: Number.NaN }, { a: Number.NaN }).ofCell(Number.NaN, Number.NaN)).toBeUndefined();
-  const facts = one.figure.facts.map(({ label, value }, index) => [
-    label,
-    ofFact(value, two.figure.facts[index].value),
-  ]);
-  expect(Object.fromEntries(facts)).toMatchObject({ Total: ".totals[-1]", "Sum of plain norms": undefined });
-});
-
-test.each([
-  [18.7549, "18.75"],
-  [1.149, "1.1"],
-  [0.0449, "+0.04"],
-  [1.49e-5, "1×10⁻⁵"],
-])("%d, which a figure prints as %s, is asked for so that a copy of it is right", (value, printed) => {
-  const question = { number: "?", id: "a", tolerance: toleranceFor(readNumber(printed), printed) };
-  expect([printed, `${2 * value}`].map((typed) => markAnswer(question, typed, { value }).isRight)).toEqual([
-    true,
-    false,
-  ]);
 });
 
 test("the assignment and the submission in the docs are marked", async () => {

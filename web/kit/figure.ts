@@ -1,5 +1,6 @@
 import type { TemplateResult } from "lit";
 import type { Frame, SeriesStyle } from "./charts/index.ts";
+import type { Field } from "./result-field.ts";
 
 export interface Panel {
   /** Shown above the chart. */
@@ -36,6 +37,10 @@ export interface Fact {
   value: string;
   /** Draws this line sample before the label. */
   style?: SeriesStyle;
+  /** With it, an assignment can ask for the number. */
+  field?: Field<number>;
+  /** One that accepts `value` as it is printed. Unless given it is "1%", which suits three significant digits. */
+  tolerance?: string;
 }
 
 /** NaN is shown as "undefined"; null is a cell that does not apply. */
@@ -44,6 +49,8 @@ export type Cell = string | number | null;
 export interface Table {
   columns: string[];
   rows: Cell[][];
+  /** Beside each cell, its field, or null for a cell that says where its row stands. See `tableOf`. */
+  fields?: (Field | null)[][];
 }
 
 /** Everything that the widget shows or exports. All strings are plain text, and are escaped where they are used. */

@@ -51,8 +51,8 @@ export class Draft {
     this.#keep();
   }
 
-  add(item: Item, index = this.assignment.items.length): void {
-    this.edit(({ items }) => items.splice(index, 0, item));
+  add(item: Item): void {
+    this.edit(({ items }) => items.push(item));
   }
 
   /** The first of a, b, c and so on that no question has. */

@@ -10,17 +10,19 @@ import { tidy } from "../format/numbers.ts";
 import { figureFor, type Variant } from "../format/variant.ts";
 import { liveFigure, menu, typedIn } from "../pages/parts.ts";
 import type { Draft } from "./draft.ts";
-import { toleranceFor } from "./fields-of-result.ts";
 import { boxFor, smallButton, textBox, tickBox } from "./inputs.ts";
-import { type Asked, type Measured, measure, numbersOf, unfolding } from "./pointer.ts";
+import { answerFor, type Offer, pointOffer, promptFor, settingsFor } from "./offers.ts";
+import { numbersOf, unfolding } from "./pointer.ts";
 
 const NEW_QUESTION = "";
+
+type Computing = ReturnType<LinkedFigure["compute"]>;
 
 interface Shown {
   subject: string;
   figure: LinkedFigure;
   /** It is computed when it is first needed. */
-  measured(): Promise<Measured>;
+  computed(): Computing;
 }
 
 /** The form of one figure, with the figure itself as one student gets it. */
@@ -46,11 +48,10 @@ export class FigureEditor {
     if (subject === this.#shown?.subject) return "";
     try {
       const figure = figureFor(links, item, variant);
-      const other = links.read(item.link, { ...figure.settings, seed: figure.settings.seed === "0" ? "1" : "0" });
       this.stop();
       const { signal } = this.#computing;
-      let measured: Promise<Measured>;
-      this.#shown = { subject, figure, measured: () => (measured ??= measure(figure, other, signal)) };
+      let computing: Computing;
+      this.#shown = { subject, figure, computed: () => (computing ??= figure.compute(signal)) };
       return "";
     } catch (error) {
       return asError(error).message;
@@ -68,30 +69,32 @@ export class FigureEditor {
     this.#note = "Computing…";
     this.changed();
     try {
-      const { figure, find } = await shown.measured();
-      const path = find.ofPoint(pointed.value);
-      if (path) this.#ask({ ...pointed, path, chart: figure.panels.length > 1 ? title : undefined });
-      else this.#note = "No single field of the result holds that number. Look in the table.";
+      const { figure, result } = await shown.computed();
+      const offer = pointOffer(pointed, result);
+      if (offer) this.#ask({ ...offer, chart: figure.panels.length > 1 ? title : undefined });
+      else if (pointed.field) this.#note = "The students' figure does not end with that number. Look in the table.";
+      else this.#note = "That number is drawn from others, and cannot be asked for. Look in the table.";
     } catch (error) {
       this.#note = shown === this.#shown ? asError(error).message : "";
     }
     this.changed();
   }
 
-  #ask(asked: Asked): void {
+  #ask(offer: Offer): void {
     const { draft, item } = this;
     const { items } = draft.assignment;
-    const answer = item.figure + asked.path;
+    const answer = answerFor(offer, item.figure);
     const target = items.filter((each) => "number" in each).find(({ id }) => id === this.#target);
     const id = target?.id ?? draft.freeId();
     this.#note = target ? `Added to the answer of ${id}.` : `Added question ${id}, below.`;
-    if (target) {
-      draft.edit(() => Object.assign(target, { answer: `${target.answer ?? ""} ${answer}`.trim() }));
-      return;
-    }
     const next = items.findIndex((each, index) => index > items.indexOf(item) && "figure" in each && !each.hidden);
-    const tolerance = toleranceFor(asked.value, asked.printed);
-    draft.add({ number: promptFor(asked), id, answer, tolerance }, next < 0 ? undefined : next);
+    const question = { number: promptFor(offer), id, answer, tolerance: offer.tolerance };
+    const fixed = settingsFor(offer);
+    draft.edit(() => {
+      if (Object.keys(fixed).length > 0) item.set = { ...item.set, ...fixed };
+      if (target) target.answer = `${target.answer ?? ""} ${answer}`.trim();
+      else items.splice(next < 0 ? items.length : next, 0, question);
+    });
   }
 
   #settings({ options, settings }: Pick<LinkedFigure, "options" | "settings">) {
@@ -125,7 +128,7 @@ export class FigureEditor {
     };
     const option = (id: string, text: string) =>
       html`<option value=${id} .selected=${live(id === this.#target)}>${text}</option>`;
-    const numbers = async () => numbersOf(await shown.measured(), (asked) => this.#ask(asked));
+    const numbers = async () => numbersOf((await shown.computed()).figure, (offer) => this.#ask(offer));
     const point = (event: CustomEvent<Pointed>) => this.#pointAt(event, shown);
     return html`<div class="pointer" @normlab-pointed=${point}>
       ${this.item.hidden ? nothing : liveFigure(shown.figure, { controls: "none" })}
@@ -146,12 +149,6 @@ export class FigureEditor {
       ${this.#settings(shown?.figure ?? { options: [], settings: {} })}
       ${shown ? this.#pointer(shown) : nothing}`;
   }
-}
-
-function promptFor({ label, path, chart, place = [] }: Asked): string {
-  // Such a path counts from the end, and the last layer may be another one for each student.
-  const parts = place.map(({ name, at, isLast }) => `${name} is ${isLast && path.includes("[-1]") ? "highest" : at}`);
-  return `${chart ? `In “${chart}”, find` : "Find"} “${label}”${parts.length ? ` where ${parts.join(" and ")}` : ""}.`;
 }
 
 /** A start for the author to change: a number and two above it. */

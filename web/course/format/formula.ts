@@ -14,7 +14,7 @@ export interface Formula {
 }
 
 /** It also bounds the depth of the walk. */
-const MAX_LENGTH = 1000;
+export const MAX_FORMULA_LENGTH = 1000;
 
 jsep.addBinaryOp("^", jsep.binary_ops["**"] ?? 11, true);
 
@@ -37,8 +37,7 @@ const OF_MANY = new Map<string, (values: number[]) => number | undefined>(
 
 type Walk = (scope: Scope) => unknown;
 
-export const isList = (value: unknown): value is ArrayLike<unknown> =>
-  Array.isArray(value) || ArrayBuffer.isView(value);
+const isList = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || ArrayBuffer.isView(value);
 
 function numberOf(value: unknown): number {
   if (value === null) return Number.NaN;
@@ -48,12 +47,26 @@ function numberOf(value: unknown): number {
 }
 
 function fieldOf(owner: unknown, key: string | number): unknown {
+  // A result has null for what is undefined, such as the best rate of a placement that never learns.
+  if (owner === null) return null;
   if (typeof key === "number") {
     const entry = isList(owner) ? owner[key < 0 ? owner.length + key : key] : undefined;
     return entry === undefined ? refuse(`there is no entry [${key}]`) : entry;
   }
   const fields = new Map(typeof owner === "object" && !isList(owner) ? Object.entries(owner ?? {}) : []);
   return fields.has(key) ? fields.get(key) : refuse(`there is no field ${quoteText(key, [...fields.keys()])}`);
+}
+
+/** `records[step == 30]` is the entry of a list whose `step` is 30. */
+function compileSearch(list: Walk, { left, right }: jsep.BinaryExpression, names: Set<string>): Walk {
+  const key = left.type === "Identifier" ? String(left.name) : refuse("a field's name must stand before ==");
+  const wanted = compile(right, names);
+  return (scope) => {
+    const [entries, value] = [list(scope), numberOf(wanted(scope))];
+    if (entries === null) return null;
+    const found = isList(entries) && Array.from(entries).find((entry) => fieldOf(entry, key) === value);
+    return found || refuse(`there is no entry whose ${key} is ${value}`);
+  };
 }
 
 function compileCall({ callee, arguments: given }: jsep.CallExpression, names: Set<string>): Walk {
@@ -97,6 +110,8 @@ function compile(expression: jsep.Expression, names: Set<string>): Walk {
     return (scope) => -numberOf(value(scope));
   }
   if (node.type === "MemberExpression" && node.property) {
+    if (node.computed && node.property.operator === "==")
+      return compileSearch(part(node.object), node.property as jsep.BinaryExpression, names);
     const [owner, index] = [part(node.object), node.computed && part(node.property)];
     return (scope) => fieldOf(owner(scope), index ? numberOf(index(scope)) : String(node.property.name));
   }
@@ -111,7 +126,7 @@ function compile(expression: jsep.Expression, names: Set<string>): Walk {
 }
 
 function parse(text: string): jsep.Expression {
-  if (text.length > MAX_LENGTH) refuse(`a formula may have ${MAX_LENGTH} characters`);
+  if (text.length > MAX_FORMULA_LENGTH) refuse(`a formula may have ${MAX_FORMULA_LENGTH} characters`);
   try {
     return jsep(text.replaceAll("−", "-").replace(/[×·]/g, "*").replace(/\s/g, " "));
   } catch (error) {

@@ -35,6 +35,12 @@ export function formatTick(value: number): string {
     .replace(/^(−?)1×/, "$1");
 }
 
+/** A cell of the data table. */
+export function formatCell(cell: string | number | null): string {
+  if (typeof cell !== "number") return cell ?? "";
+  return Number.isSafeInteger(cell) ? String(cell) : formatNumber(cell, 5);
+}
+
 /** 1,250 */
 export const formatCount = (value: number) => counts.format(value);
 

@@ -1,4 +1,5 @@
 import { render, svg } from "lit";
+import type { Field } from "../result-field.ts";
 import { type Axis, axes, resolveAxis } from "./axes.ts";
 import { COLOUR_BAR_HEIGHT, type ColourAxis, type ColourScale, colourBar, colourScale } from "./colour-scale.ts";
 import { type Chart, plot, pointerPosition } from "./drawing.ts";
@@ -19,6 +20,8 @@ export interface CellAxis extends Pick<Axis, "label" | "format" | "ticks"> {
 export interface HeatMap {
   /** `values[column][row]`: columns run left to right, and rows bottom to top. NaN is left blank. */
   values: readonly ArrayLike<number>[];
+  /** The field that a value was read from. Without it, an assignment cannot ask for a cell. */
+  fieldAt?(column: number, row: number): Field<number> | undefined;
   x: CellAxis;
   y: CellAxis;
   colour: ColourAxis;
@@ -105,7 +108,7 @@ export function heatMap(frame: Frame, spec: HeatMap): Chart {
       x: pointerX,
       y: pointerY,
       title,
-      pointed: { value, label: `${spec.colour.label}: ${title}` },
+      pointed: { value, label: spec.colour.label, field: spec.fieldAt?.(column, row) },
       rows: [{ label: spec.colour.label, value: formatNumber(value) }],
       marker: outline({ column, row }, colours.text),
     };

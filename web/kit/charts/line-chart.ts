@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { least } from "d3-array";
 import { render, svg } from "lit";
+import type { Field } from "../result-field.ts";
 import { type Axis, axes, drawable, type ResolvedAxis, resolveX, resolveY } from "./axes.ts";
 import { type Chart, halo, plot } from "./drawing.ts";
 import { formatNumber } from "./format.ts";
@@ -19,6 +20,8 @@ export interface Series extends Overflow {
   style: SeriesStyle;
   /** NaN leaves a gap. */
   y: ArrayLike<number>;
+  /** The field that `y[index]` was read from. Without it, an assignment cannot ask for a point. */
+  fieldAt?(index: number): Field<number> | undefined;
   /** 0, 1, 2 and so on unless given. */
   x?: ArrayLike<number>;
   /** A band around the line. */
@@ -82,12 +85,12 @@ function addLineReadout(
     const distance = (point: Point) => Math.abs(toX(point.x) - pointerX);
     const nearest = (points: Point[]) => points.reduce((best, next) => (distance(next) < distance(best) ? next : best));
     const at = nearest(named.map(({ points }) => nearest(points))).x;
-    const hits = named.flatMap(({ points, label, style, y, x: xs }) => {
+    const hits = named.flatMap(({ points, label, style, y, x: xs, fieldAt }) => {
       const point = points.find((candidate) => candidate.x === at);
-      const value = y[xs ? Array.from(xs).indexOf(at) : at] ?? Number.NaN;
+      const index = xs ? Array.from(xs).indexOf(at) : at;
+      const value = y[index] ?? Number.NaN;
       if (!point) return [];
-      const place = [{ name: x.label, at, isLast: point === points.at(-1) }];
-      const pointed = { value, label: `${quantity}: ${label}`, place };
+      const pointed = { value, label: `${quantity}: ${label}`, field: fieldAt?.(index) };
       return [{ label, colour: style.colour, value: formatNumber(value), y: toY(point.y), pointed }];
     });
     const dots = hits
@@ -100,6 +103,13 @@ function addLineReadout(
 }
 
 export const layerAxis = (layers: number | undefined): Axis => ({ label: "Layer", integer: true, min: 0, max: layers });
+
+/** A line of one value for each layer, of which the first is `firstLayer`. */
+export function byLayer(list: Field<readonly number[]>, firstLayer = 0): Pick<Series, "x" | "y" | "fieldAt"> {
+  const y = list.value ?? [];
+  const x = y.map((_, index) => firstLayer + index);
+  return { x, y, fieldAt: (index) => list.along("Layer", index, firstLayer + index) };
+}
 
 /** A line with a band of one standard deviation. */
 export function banded(mean: number[], std: number[]): Pick<Series, "y" | "low" | "high"> {

@@ -1,4 +1,5 @@
 import { render, type SVGTemplateResult, svg } from "lit";
+import type { Field } from "../result-field.ts";
 import { pointerPosition, textWidth } from "./drawing.ts";
 import { colours, FONT_SIZE } from "./theme.ts";
 
@@ -8,9 +9,10 @@ const PADDING = 8;
 /** A number that was clicked: the detail of "normlab-pointed", which serves the builder of assignments and is not public. */
 export interface Pointed {
   value: number;
-  /** What the figure calls it, and where it stands. */
+  /** What the figure calls it. */
   label: string;
-  place?: { name: string; at: string | number | null; isLast: boolean }[];
+  /** Missing for a number that is only drawn, such as a smoothed loss. */
+  field?: Field<number>;
 }
 
 export interface Readout {

@@ -1,15 +1,19 @@
 // A token × token grid, such as an attention map.
+
 import { range } from "d3-array";
 import { nothing, render, svg } from "lit";
+import type { Field } from "../result-field.ts";
 import { COLOUR_BAR_HEIGHT, type ColourAxis, colourBar, colourScale } from "./colour-scale.ts";
 import { drawing, shorten, textWidth } from "./drawing.ts";
-import { formatFixed } from "./format.ts";
+import { formatNumber } from "./format.ts";
 import { addReadout } from "./readout.ts";
 import { colours, FONT_SIZE, type Frame } from "./theme.ts";
 
 export interface Grid {
   /** `[row][column]`, from the top left. */
   values: number[][];
+  /** The field that `values` were read from. Without it, an assignment cannot ask for a cell. */
+  field?: Field<number[][]>;
   colour: ColourAxis;
   /** What lies above the diagonal is left blank. */
   isMasked: boolean;
@@ -21,6 +25,12 @@ export interface Grid {
 const WEIGHT: ColourAxis = { label: "Weight", min: 0.01, max: 1, log: true, ticks: [0.01, 0.1, 1] };
 
 export const weightGrid = (values: number[][], isMasked: boolean): Grid => ({ values, colour: WEIGHT, isMasked });
+
+export const cellOf = (grid: Field<number[][]>, row: number, column: number) =>
+  grid
+    .at(row)
+    .at(column)
+    .placed({ name: "Row", at: row + 1 }, { name: "Column", at: column + 1 });
 
 /** Spaces and line breaks would otherwise not be seen. */
 export const visible = (token = "") => (token === "\n" ? "↵" : token.replace(/\s/, "·"));
@@ -121,7 +131,8 @@ export function drawMap(frame: Frame, grid: Grid, tokens: readonly string[], rel
       x,
       y,
       title: `${name(row)} ${relation} ${name(column)}`,
-      rows: [{ label: grid.colour.label, value: formatFixed(value, 3) }],
+      rows: [{ label: grid.colour.label, value: formatNumber(value) }],
+      pointed: { value, label: grid.colour.label, field: grid.field && cellOf(grid.field, row, column) },
       marker: svg`<path d=${guides} fill="none" stroke=${colours.muted} />`,
     };
   });

@@ -1,6 +1,7 @@
 import { findings, type Placement } from "normlab";
 import {
   banded,
+  byLayer,
   describePlacements,
   first,
   formatFixed,
@@ -13,13 +14,15 @@ import {
   type Series,
 } from "../charts/index.ts";
 import type { Fact, Panel, Table } from "../index.ts";
+import { tableOf } from "../numbers-shown.ts";
+import { fieldOf, type WithField } from "../result-field.ts";
 import { MEASURED, type Run } from "./run.ts";
 import { withPlacement } from "./trials.ts";
 
-export type LabelledRun = Run & Look;
-type Field = (typeof MEASURED)[number];
+export type LabelledRun = WithField<Run> & Look;
+type Measure = (typeof MEASURED)[number];
 
-const CHARTS: Record<Field, { title: string; axis: string; perBlock?: true }> = {
+const CHARTS: Record<Measure, { title: string; axis: string; perBlock?: true }> = {
   weightGradient: { title: "Gradient of each block's weights", axis: "Size", perBlock: true },
   downGradient: { title: "Gradient of each block's last matrix", axis: "Size", perBlock: true },
   streamGradient: { title: "Gradient flowing through the stream", axis: "Size" },
@@ -38,30 +41,38 @@ function overflowStory({ label, overflowLayer }: LabelledRun): string | undefine
 }
 
 /** The runs that have begun, in the order of `placements` and with their looks. */
-export function labelRuns(runs: Run[], placements: readonly Placement[], looks = describePlacements(placements)) {
+export function labelRuns(
+  result: { runs: Run[] },
+  placements: readonly Placement[],
+  looks = describePlacements(placements),
+) {
+  const runs = fieldOf(result).at("runs").entries();
   return placements.flatMap((placement, index) =>
     withPlacement(runs, placement).map((run): LabelledRun => ({ ...run, ...(looks[index] as Look) })),
   );
 }
 
-export function layerSeries(runs: LabelledRun[], field: Field): Series[] {
-  return runs.map(({ label, style, mean, std, overflowLayer }) => ({
+const firstLayerOf = (measure: Measure) => (CHARTS[measure].perBlock ? 1 : 0);
+
+export function layerSeries(runs: LabelledRun[], measure: Measure): Series[] {
+  return runs.map(({ label, style, mean, std, overflowLayer, field }) => ({
     label,
     style,
-    ...banded(mean[field], std[field]),
-    x: mean[field].map((_, index) => index + (CHARTS[field].perBlock ? 1 : 0)),
+    ...banded(mean[measure], std[measure]),
+    ...byLayer(field.at("mean").at(measure), firstLayerOf(measure)),
     overflowAt: overflowLayer,
   }));
 }
 
-export function layerPanel(runs: LabelledRun[], field: Field, log: boolean): Panel {
-  const { title, axis } = CHARTS[field];
+export function layerPanel(runs: LabelledRun[], measure: Measure, log: boolean): Panel {
+  const { title, axis } = CHARTS[measure];
   const course = (run: LabelledRun) => {
-    const [from, to] = ends(run.mean[field], 3);
-    const words = run.mean[field].every(Number.isNaN) ? "is undefined" : `goes from ${from} to ${to}`;
+    const [from, to] = ends(run.mean[measure], 3);
+    const words = run.mean[measure].every(Number.isNaN) ? "is undefined" : `goes from ${from} to ${to}`;
     return overflowStory(run) ?? `${run.label} ${words}.`;
   };
-  const range = field === "tokenSimilarity" ? similarityRange(runs.flatMap((run) => run.mean[field])) : { log, min: 0 };
+  const range =
+    measure === "tokenSimilarity" ? similarityRange(runs.flatMap((run) => run.mean[measure])) : { log, min: 0 };
   return {
     title,
     summary: `${axis} from the first layer to the last. ${runs.map(course).join(" ")}`,
@@ -71,7 +82,7 @@ export function layerPanel(runs: LabelledRun[], field: Field, log: boolean): Pan
       lineChart(frame, {
         x: layerAxis(runs[0]?.layers),
         y: { label: axis, ...range },
-        series: layerSeries(runs, field),
+        series: layerSeries(runs, measure),
       }),
   };
 }
@@ -116,21 +127,24 @@ export function bandsNote(runs: Run[]): string {
 export const UPDATE_NOTE = "The first update is how far one small Adam step moves the logits.";
 
 export function updateFacts(runs: LabelledRun[]): Fact[] {
-  return runs.map(({ label, style, mean, overflowLayer }) => ({
+  return runs.map(({ label, style, mean, overflowLayer, field }) => ({
     label: `${label}, first update`,
     value: overflowLayer === null ? formatNumber(mean.updateSize, 2) : "overflowed",
     style,
+    field: field.at("mean").at("updateSize"),
+    tolerance: "5%",
   }));
 }
 
 export function layerTable(runs: LabelledRun[]): Table {
-  const cells = (run: Run, layer: number) =>
-    MEASURED.flatMap((field) => {
-      const index = CHARTS[field].perBlock ? layer - 1 : layer;
-      return [run.mean[field][index] ?? null, run.std[field][index] ?? null];
-    });
-  return {
-    columns: ["Placement", "Layer", ...MEASURED.flatMap((field) => [field, `${field} std`])],
-    rows: runs.flatMap((run) => run.mean.stream.map((_, layer) => [run.label, layer, ...cells(run, layer)])),
-  };
+  const cells = ({ field }: LabelledRun, layer: number) =>
+    MEASURED.flatMap((measure) =>
+      [field.at("mean"), field.at("std")].map((all) =>
+        all.at(measure).along("Layer", layer - firstLayerOf(measure), layer),
+      ),
+    );
+  return tableOf(
+    ["Placement", "Layer", ...MEASURED.flatMap((measure) => [measure, `${measure} std`])],
+    runs.flatMap((run) => run.mean.stream.map((_, layer) => [run.label, layer, ...cells(run, layer)])),
+  );
 }

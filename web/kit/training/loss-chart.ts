@@ -10,6 +10,7 @@ import {
   lineChart,
   type Series,
 } from "../charts/index.ts";
+import type { Field } from "../result-field.ts";
 
 const MAX_POINTS = 200;
 const WINDOWS_PER_RUN = 40;
@@ -20,9 +21,12 @@ export interface Curve extends Look {
   /** Steps. */
   x: number[];
   y: number[];
+  fieldAt?: Series["fieldAt"];
   overflowStep: number | null;
   endLabel?: string;
 }
+
+export type Points = Pick<Curve, "x" | "y" | "fieldAt">;
 
 /** What a model's loss is held against. */
 export interface Baselines {
@@ -58,14 +62,18 @@ function smoothingWindow(steps: number): number {
  * Trailing means of a value of every step, at up to 200 steps, the last among them. For a log axis, the window and the
  * gaps start at one step, so that the first steps can be told apart.
  */
-export function smoothed(values: readonly number[], totalSteps: number, log = false): Pick<Curve, "x" | "y"> {
+export function smoothed(list: Field<readonly number[]>, totalSteps: number, log = false): Points {
+  const values = list.value ?? [];
   const upTo = (most: number, step: number, share: number) => (log ? Math.min(most, Math.ceil(step / share)) : most);
   const x: number[] = [];
   for (let step = 1; step < values.length; step += upTo(Math.ceil(totalSteps / MAX_POINTS), step, 20)) x.push(step);
   if (values.length > 0) x.push(values.length);
   const windowAt = (step: number) =>
     values.slice(Math.max(0, step - upTo(smoothingWindow(totalSteps), step, 10)), step);
-  return { x, y: x.map(windowAt).map((recent) => recent.reduce((sum, value) => sum + value, 0) / recent.length) };
+  const y = x.map(windowAt).map((recent) => recent.reduce((sum, value) => sum + value, 0) / recent.length);
+  // A mean's window depends on the number of steps, which may differ by student.
+  const isPlain = smoothingWindow(totalSteps) === 1;
+  return { x, y, fieldAt: (index) => (isPlain ? list.along("Step", index, index + 1) : undefined) };
 }
 
 export function smoothingNote(steps: number, log = false): string {
@@ -126,7 +134,7 @@ export function accuracyChart(frame: Frame, curves: Curve[], x: Axis) {
 /** Final losses against the learning rate, or against another option, with a line for each variant. */
 export function sweepChart(
   frame: Frame,
-  lines: readonly (Look & Pick<Curve, "x" | "y">)[],
+  lines: readonly (Look & Points)[],
   { x, y }: { x: Axis; y: Axis },
   baselines: Baselines,
 ) {

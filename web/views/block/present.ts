@@ -2,6 +2,8 @@ import type { Summary } from "normlab";
 import { formatFixed, formatPercent, placementLabel, placementStyle, plural } from "../../kit/charts/index.ts";
 import type { Figure, Panel } from "../../kit/index.ts";
 import { codeOfCalls, matrixFacts } from "../../kit/index.ts";
+import { fixedFact, tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf } from "../../kit/result-field.ts";
 import { callsOf, type Result } from "./compute.ts";
 import { diagram, diagramHeight } from "./diagram.ts";
 import type { Settings } from "./options.ts";
@@ -11,6 +13,8 @@ const WHERE = { pre: "the norm is on the branch", post: "the norm is on the stre
 
 const endOf = (wires: Wire[], index: 0 | -1) => (wires.at(index) as Wire).values;
 const magnitude = (values: Summary) => formatOnWire(values.magnitude, values);
+const magnitudeFact = (label: string, wire: Wire) =>
+  fixedFact(label, wire.field.at("magnitude"), () => magnitude(wire.values));
 const inWords = (values: Summary) =>
   `mean ${formatOnWire(values.mean, values)}, std ${formatOnWire(values.std, values)}, magnitude ${magnitude(values)}`;
 
@@ -41,7 +45,7 @@ function postNormStory(wires: Wire[], width: number): string {
 }
 
 export function present(result: Result, settings: Settings): Figure {
-  const wires = { pre: wiresOf("pre", result.pre), post: wiresOf("post", result.post) };
+  const wires = { pre: wiresOf("pre", fieldOf(result).at("pre")), post: wiresOf("post", fieldOf(result).at("post")) };
   const magnitudes = [...wires.pre, ...wires.post].map(({ values }) => values.magnitude);
   const largest = Math.max(...magnitudes.filter(Number.isFinite));
   const wirings: ClassicPlacement[] = ["pre", "post"];
@@ -61,28 +65,26 @@ export function present(result: Result, settings: Settings): Figure {
     panels: wirings.map(panel),
     facts: [
       ...matrixFacts(result.inputDescription),
-      { label: "Input magnitude", value: magnitude(endOf(wires.pre, 0)) },
-      ...wirings.map((wiring) => ({
-        label: `${placementLabel(wiring)} output`,
-        value: magnitude(endOf(wires[wiring], -1)),
-      })),
+      magnitudeFact("Input magnitude", wires.pre[0] as Wire),
+      ...wirings.map((wiring) => magnitudeFact(`${placementLabel(wiring)} output`, wires[wiring].at(-1) as Wire)),
     ],
     caption:
       `${preNormStory(wires.pre)} ${postNormStory(wires.post, width)} ` +
       `Both have the same weights and the same ${plural(tokens, "token")} of width ${width}. ` +
       `Magnitude is the mean length of a token's vector, and sets a wire's thickness.${standIn}`,
-    table: () => ({
-      columns: ["Wiring", "Wire", "Mean", "Std", "Magnitude"],
-      rows: wirings.flatMap((wiring) =>
-        wires[wiring].map(({ formula, values }) => [
-          placementLabel(wiring),
-          formula,
-          values.mean,
-          values.std,
-          values.magnitude,
-        ]),
+    table: () =>
+      tableOf(
+        ["Wiring", "Wire", "Mean", "Std", "Magnitude"],
+        wirings.flatMap((wiring) =>
+          wires[wiring].map(({ formula, field }) => [
+            placementLabel(wiring),
+            formula,
+            field.at("mean"),
+            field.at("std"),
+            field.at("magnitude"),
+          ]),
+        ),
       ),
-    }),
     code: () => codeOfCalls(callsOf(settings), "sublayers"),
   };
 }

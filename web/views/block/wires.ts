@@ -1,5 +1,6 @@
 import type { BlockTrace, SublayerTrace, Summary } from "normlab";
 import { formatFixed, formatNumber } from "../../kit/charts/index.ts";
+import type { Field, WithField } from "../../kit/result-field.ts";
 
 export type ClassicPlacement = "pre" | "post";
 
@@ -10,6 +11,7 @@ export interface Wire {
   role: string;
   formula: string;
   values: Summary;
+  field: Field<Summary>;
 }
 
 const SUBLAYERS = {
@@ -20,31 +22,39 @@ const SUBLAYERS = {
 const NORM = { kind: "norm", label: "LayerNorm" } as const;
 const SUM = { kind: "sum", label: "+" } as const;
 
-function sublayerWires(wiring: ClassicPlacement, trace: SublayerTrace, x: string, y: string): Wire[] {
+type Trace = WithField<SublayerTrace>;
+
+const carrying = (trace: Trace, name: "input" | "branchInput" | "branch" | "sum" | "output") => ({
+  values: trace[name],
+  field: trace.field.at(name),
+});
+
+function sublayerWires(wiring: ClassicPlacement, trace: Trace, x: string, y: string): Wire[] {
   const { label, symbol } = SUBLAYERS[trace.name];
   const sublayer = { kind: "sublayer", label } as const;
   const role = y === "y" ? "output" : "stream";
   if (wiring === "pre") {
     const branch = `${symbol}(LN(${x}))`;
     return [
-      { from: NORM, lane: "branch", role: "normalised", formula: `LN(${x})`, values: trace.branchInput },
-      { from: sublayer, lane: "branch", role: "update", formula: branch, values: trace.branch },
-      { from: SUM, lane: "stream", role, formula: `${y} = ${x} + ${branch}`, values: trace.output },
+      { from: NORM, lane: "branch", role: "normalised", formula: `LN(${x})`, ...carrying(trace, "branchInput") },
+      { from: sublayer, lane: "branch", role: "update", formula: branch, ...carrying(trace, "branch") },
+      { from: SUM, lane: "stream", role, formula: `${y} = ${x} + ${branch}`, ...carrying(trace, "output") },
     ];
   }
   const branch = `${symbol}(${x})`;
   return [
-    { from: sublayer, lane: "branch", role: "update", formula: branch, values: trace.branch },
-    { from: SUM, lane: "stream", role: "sum", formula: `${x} + ${branch}`, values: trace.sum },
-    { from: NORM, lane: "stream", role, formula: `${y} = LN(${x} + ${branch})`, values: trace.output },
+    { from: sublayer, lane: "branch", role: "update", formula: branch, ...carrying(trace, "branch") },
+    { from: SUM, lane: "stream", role: "sum", formula: `${x} + ${branch}`, ...carrying(trace, "sum") },
+    { from: NORM, lane: "stream", role, formula: `${y} = LN(${x} + ${branch})`, ...carrying(trace, "output") },
   ];
 }
 
 /** Every wire of a block, from its input down to its output. */
-export function wiresOf(wiring: ClassicPlacement, { sublayers }: BlockTrace): Wire[] {
+export function wiresOf(wiring: ClassicPlacement, block: Field<BlockTrace>): Wire[] {
+  const sublayers = block.at("sublayers").entries();
   const names = sublayers.length === 1 ? "xy" : "xzy";
   return sublayers.flatMap((trace, index): Wire[] => [
-    ...(index === 0 ? [{ lane: "stream", role: "input", formula: "x", values: trace.input } as const] : []),
+    ...(index === 0 ? [{ lane: "stream", role: "input", formula: "x", ...carrying(trace, "input") } as const] : []),
     ...sublayerWires(wiring, trace, names.charAt(index), names.charAt(index + 1)),
   ]);
 }

@@ -1,4 +1,6 @@
+import { range } from "d3-array";
 import type { Decomposition } from "normlab";
+import { type Field, fieldOf, worked } from "../../kit/result-field.ts";
 import type { Settings } from "./options.ts";
 
 /** More bands than this cannot be told apart, and more bars than this are thinner than their outlines. */
@@ -17,6 +19,7 @@ export interface Bar {
   total: number;
   /** By band, as far as this layer has them. */
   parts: number[];
+  fields: { total: Field<number>; parts: Field<number>[] };
 }
 
 export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
@@ -37,10 +40,20 @@ export function layersWithBars(last: number, stride: number): number[] {
   return Array.from({ length: Math.floor(last / stride) + 1 }, (_, index) => (last % stride) + index * stride);
 }
 
+const numberIn = ({ value = Number.NaN }: Field<number>) => value;
+
 export function barAt(result: Decomposition, layer: number, bands: Band[], kind: Settings["bars"]): Bar {
-  const terms = (kind === "norms" ? result.contributionNorms : result.contributions[layer]) ?? [];
+  const whole = fieldOf(result);
+  const terms =
+    kind === "norms"
+      ? whole.at("contributionNorms").placed({ name: "Layer", at: layer })
+      : whole.at("contributions").along("Layer", layer);
   const parts = bands
     .filter(({ first }) => first <= layer)
-    .map(({ first, last }) => sum(terms.slice(first, Math.min(last, layer) + 1)));
-  return { layer, total: result.totals[layer] ?? Number.NaN, parts };
+    .map(({ first, last }) => {
+      const own = range(first, Math.min(last, layer) + 1).map((term) => terms.at(term));
+      return own.length === 1 ? terms.at(first) : worked(sum(own.map(numberIn)), "sum", ...own);
+    });
+  const total = whole.at("totals").along("Layer", layer);
+  return { layer, total: numberIn(total), parts: parts.map(numberIn), fields: { total, parts } };
 }

@@ -9,6 +9,7 @@ import {
   drawable,
   type Frame,
   formatFixed,
+  formatNumber,
   plot,
   resolveX,
   resolveY,
@@ -62,15 +63,18 @@ function addBarReadout(chart: Chart, { bars, bands }: StackedBars): void {
     const bar = bars.reduce((best, next) => (distance(next) < distance(best) ? next : best));
     const height: number = y.invert?.(pointerY);
     const band = stack(bar).find(({ from, to }) => (height - from) * (height - to) <= 0)?.band;
-    const part = (index: number) => ({ label: bands[index]?.label ?? "", value: bar.parts[index] ?? 0 });
-    const total = { label: "total", value: bar.total };
-    const place = [{ name: "Layer", at: bar.layer, isLast: bar === bars.at(-1) }];
-    const pointed = { ...(band === undefined ? total : part(band)), place };
+    const part = (index: number) => ({
+      label: bands[index]?.label ?? "",
+      value: bar.parts[index] ?? 0,
+      field: bar.fields.parts[index],
+    });
+    const total = { label: "total", value: bar.total, field: bar.fields.total };
+    const pointed = band === undefined ? total : part(band);
     const rows = [
       total,
       { label: "bars together", value: sum(bar.parts) },
       ...[...new Set([band ?? 0, 0])].map(part),
-    ].map(({ label, value }) => ({ label, value: formatFixed(value) }));
+    ].map(({ label, value }) => ({ label, value: formatNumber(value) }));
     const title = bar.layer ? `After layer ${bar.layer}` : "The input";
     return { x: x.apply(bar.layer), y: pointerY, title, rows, pointed };
   });

@@ -1,6 +1,8 @@
 import { formatFixed, formatPercent, plural } from "../../kit/charts/index.ts";
-import type { Figure } from "../../kit/index.ts";
+import type { Fact, Figure } from "../../kit/index.ts";
 import { codeOfCalls, matrixFacts } from "../../kit/index.ts";
+import { fixedFact, tableOf } from "../../kit/numbers-shown.ts";
+import { type Field, fieldOf, unasked, worked } from "../../kit/result-field.ts";
 import { bandsOf, barAt, barStride, layersWithBars, sum } from "./bars.ts";
 import { stackedBars } from "./chart.ts";
 import { callsOf, type Result } from "./compute.ts";
@@ -17,6 +19,20 @@ function ending({ totals, contributions, contributionNorms, overflowLayer }: Res
     inputProjection: terms[0] ?? Number.NaN,
     sumOfNorms: layer < 0 ? Number.NaN : sum(contributionNorms.slice(0, layer + 1)),
   };
+}
+
+/** Where the stream has overflowed, the facts are of an earlier layer, which differs by seed. */
+function facts(result: Result, end: Ending): Fact[] {
+  const whole = fieldOf(result);
+  const norms = whole.at("contributionNorms");
+  const fact = (label: string, value: number, field: Field<number>) =>
+    fixedFact(label, result.overflowLayer === null ? field : unasked(value));
+  return [
+    fact("Total", end.total, whole.at("totals").last()),
+    fact("Sum of plain norms", end.sumOfNorms, worked(end.sumOfNorms, "sum", norms)),
+    fact("Input's length", end.inputLength, norms.at(0)),
+    fact("Input's projection", end.inputProjection, whole.at("contributions").last().at(0)),
+  ];
 }
 
 type Ending = ReturnType<typeof ending>;
@@ -67,25 +83,16 @@ export function present(result: Result, settings: Settings): Figure {
         draw: (frame) => stackedBars(frame, { layers, bands, bars, totals, yLabel, overflowLayer }),
       },
     ],
-    facts: [
-      ...matrixFacts(result.inputDescription),
-      { label: "Total", value: formatFixed(end.total) },
-      { label: "Sum of plain norms", value: formatFixed(end.sumOfNorms) },
-      { label: "Input's length", value: formatFixed(end.inputLength) },
-      { label: "Input's projection", value: formatFixed(end.inputProjection) },
-    ],
+    facts: [...matrixFacts(result.inputDescription), ...facts(result, end)],
     caption: `${overflow}${stories}${grouped}`,
-    table: () => ({
-      columns: [
-        "Layer",
-        "Total",
-        ...bands.map(({ label }) => `${kind === "norms" ? "Norm" : "Projection"} of ${label}`),
-      ],
-      rows: totals.map((total, layer) => {
-        const { parts } = barAt(result, layer, bands, kind);
-        return [layer, total, ...bands.map((_, band) => parts[band] ?? null)];
-      }),
-    }),
+    table: () =>
+      tableOf(
+        ["Layer", "Total", ...bands.map(({ label }) => `${kind === "norms" ? "Norm" : "Projection"} of ${label}`)],
+        totals.map((_, layer) => {
+          const { total, parts } = barAt(result, layer, bands, kind).fields;
+          return [layer, total, ...bands.map((_, band) => parts[band] ?? null)];
+        }),
+      ),
     code: () => codeOfCalls(callsOf(settings), "totals", "contributions", "contributionNorms"),
   };
 }

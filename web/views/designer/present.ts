@@ -32,12 +32,13 @@ function nameOf(preset: string | null, { design }: Settings): string {
   return preset ? placementLabel(preset) : (isProgram(design) && design.name) || OWN_DESIGN;
 }
 
-function labelledRuns({ runs, preset }: Result, settings: Settings): LabelledRun[] {
+function labelledRuns(result: Result, settings: Settings): LabelledRun[] {
+  const { preset } = result;
   const placements = contenders(settings);
   const looks = describePlacements(placements);
   const style = { ...placementStyle(preset ?? settings.design), width: 3 };
   looks[0] = { label: nameOf(preset, settings), style };
-  return labelRuns(runs, placements, looks);
+  return labelRuns(result, placements, looks);
 }
 
 function wiringInWords({ blocks, program = "" }: Result, { norm }: Settings): string {

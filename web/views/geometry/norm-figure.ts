@@ -2,13 +2,16 @@ import * as Plot from "@observablehq/plot";
 import { cross, sort } from "d3-array";
 import { type Frame, formatFixed, formatTick, lineChart, sentences } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel } from "../../kit/index.ts";
-import { type Probe, probeOptions } from "./compute.ts";
+import { fixedFact, tableOf } from "../../kit/numbers-shown.ts";
+import { type Field, fieldOf, unasked, worked } from "../../kit/result-field.ts";
+import { type Probe, probeOptions, type Result } from "./compute.ts";
 import { NORMS, type Settings } from "./options.ts";
 import { drawFaceOn, drawScene, INKS } from "./scene.ts";
 import { length, plus, type Vector } from "./space.ts";
 
 const SCENE_HEIGHT = 380;
 const FIELDS = ["vector", "centred", "output", "kept", "passed"] as const;
+const AXES = [0, 1, 2];
 
 const size = (vector: Vector) => formatFixed(length(vector));
 const square = (frame: Frame) => ({ ...frame, height: Math.min(frame.height, frame.width) });
@@ -33,7 +36,7 @@ function story({ vector, centred, output, kept, passed, factor }: Probe, { norm,
 function squeezePanel(probe: Probe, sweep: Probe[]): Panel {
   // tanh is odd, so each measured entry gives two points of the curve.
   const entries = [probe, ...sweep].flatMap(({ vector, output }) =>
-    cross([0, 1, 2], [-1, 1], (axis, sign) => ({ x: sign * Number(vector[axis]), y: sign * Number(output[axis]) })),
+    cross(AXES, [-1, 1], (axis, sign) => ({ x: sign * Number(vector[axis]), y: sign * Number(output[axis]) })),
   );
   const curve = sort(entries, ({ x }) => x);
   const points = probe.vector.map((x, axis) => ({
@@ -77,8 +80,9 @@ function shrinkPanel(probe: Probe, sweep: Probe[]): Panel {
   };
 }
 
-export function normFigure(probes: Probe[], settings: Settings, change: (to: Partial<Settings>) => void): Figure {
-  const [probe, ...sweep] = probes as [Probe, ...Probe[]];
+export function normFigure(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
+  const [probe, ...sweep] = result.probes as [Probe, ...Probe[]];
+  const probes = fieldOf(result).at("probes");
   const { norm, gradient } = settings;
   const scene: Panel = {
     title: `${NORMS[norm]} in three dimensions`,
@@ -96,21 +100,23 @@ export function normFigure(probes: Probe[], settings: Settings, change: (to: Par
     height: SCENE_HEIGHT,
     draw: (frame) => drawFaceOn(square(frame), probe, settings),
   };
-  const lengths = {
-    Input: probe.vector,
-    Output: probe.output,
-    Gradient: gradient,
-    "Thrown away": plus(gradient, probe.kept, -1),
-    "Passed back": probe.passed,
+  const lengthOf = (name: (typeof FIELDS)[number]) => worked(length(probe[name]), "length", probes.at(0).at(name));
+  const lengths: Record<string, Field<number>> = {
+    Input: lengthOf("vector"),
+    Output: lengthOf("output"),
+    Gradient: unasked(length(gradient)),
+    "Thrown away": unasked(length(plus(gradient, probe.kept, -1))),
+    "Passed back": lengthOf("passed"),
   };
   return {
     panels: [scene, norm === "dyt" ? squeezePanel(probe, sweep) : faceOn, shrinkPanel(probe, sweep)],
     caption: story(probe, settings),
-    facts: Object.entries(lengths).map(([label, vector]) => ({ label, value: size(vector) })),
-    table: () => ({
-      columns: FIELDS.flatMap((field) => [1, 2, 3].map((axis) => `${field} ${axis}`)),
-      rows: probes.map((each) => FIELDS.flatMap((field) => each[field])),
-    }),
+    facts: Object.entries(lengths).map(([label, field]) => fixedFact(label, field)),
+    table: () =>
+      tableOf(
+        FIELDS.flatMap((name) => AXES.map((axis) => `${name} ${axis + 1}`)),
+        probes.entries().map(({ field }) => FIELDS.flatMap((name) => AXES.map((axis) => field.at(name).at(axis)))),
+      ),
     code: () => `for (const probe of lab.probeNorm(${literal(probeOptions(settings))})) console.log(probe);`,
   };
 }

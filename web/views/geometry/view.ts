@@ -21,6 +21,6 @@ export default defineView({
   cost,
   compute,
   shape: is.object({ probes: is.list(probe), walks: is.list(walk) }),
-  present: ({ probes, walks }, settings, change) =>
-    settings.mode === "norm" ? normFigure(probes, settings, change) : walkFigure(walks, settings),
+  present: (result, settings, change) =>
+    settings.mode === "norm" ? normFigure(result, settings, change) : walkFigure(result, settings),
 });

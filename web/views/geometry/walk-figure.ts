@@ -12,12 +12,14 @@ import {
   withLooks,
 } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, textCode, variable } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf, type WithField } from "../../kit/result-field.ts";
 import { type Result, runOptions } from "./compute.ts";
 import { fanOf, type Leaf } from "./fan.ts";
 import { arrow, type Label, labels, type Point, pathThrough } from "./marks.ts";
 import type { Settings } from "./options.ts";
 
-type Run = Result["walks"][number] & Look & { leaves: Leaf[] };
+type Run = WithField<Result["walks"][number]> & Look & { leaves: Leaf[] };
 
 const MARGIN = { across: 34, down: 26 };
 const degrees = (radians: number) => `${formatFixed((radians * 180) / Math.PI, 0)}°`;
@@ -93,11 +95,17 @@ function story(run: Run): string {
   );
 }
 
-const atBoundaries = ({ moves }: Run, layers: number) =>
-  range(-1, layers).map((block) => moves.findLast((move) => move.block <= block)?.cosineWithStart ?? 1);
+/** Before the first move the cosine is 1, which no field holds. */
+function atBoundaries({ moves, field }: Run, layers: number) {
+  const lastMoves = range(-1, layers).map((block) => moves.findLastIndex((move) => move.block <= block));
+  const fields = lastMoves.map((index, block) =>
+    index < 0 ? undefined : field.at("moves").at(index).at("cosineWithStart").placed({ name: "Block", at: block }),
+  );
+  return { y: fields.map((cosine) => cosine?.value ?? 1), fieldAt: (block: number) => fields[block] };
+}
 
-export function walkFigure(walks: Result["walks"], settings: Settings): Figure {
-  const runs = withLooks(walks).map((run) => ({ ...run, leaves: fanOf(run) }));
+export function walkFigure(result: Result, settings: Settings): Figure {
+  const runs = withLooks(fieldOf(result).at("walks").entries()).map((run) => ({ ...run, leaves: fanOf(run) }));
   const fans = runs.map(
     (run): Panel => ({
       title: run.label,
@@ -109,7 +117,7 @@ export function walkFigure(walks: Result["walks"], settings: Settings): Figure {
         drawFan({ ...frame, height: Math.min(frame.height, 0.85 * frame.width) }, run, runs, Math.sqrt(settings.width)),
     }),
   );
-  const series = runs.map((run) => ({ label: run.label, style: run.style, y: atBoundaries(run, settings.layers) }));
+  const series = runs.map((run) => ({ label: run.label, style: run.style, ...atBoundaries(run, settings.layers) }));
   const memory: Panel = {
     title: "How much of its first direction is left",
     summary: series.map(({ label, y }) => `${label} ends at a cosine of ${formatFixed(Number(y.at(-1)))}.`).join(" "),
@@ -138,20 +146,21 @@ export function walkFigure(walks: Result["walks"], settings: Settings): Figure {
       "Each triangle is true to scale, but turns in many dimensions do not add up: only the shading and the chart show how much of the start is left.",
       runs.some(({ leaves, moves }) => leaves.length < moves.length) && "A fan stops before it would close.",
     ),
-    table: () => ({
-      columns: ["Placement", "Block", "Move", "Length after", "Distance", "Turn (radians)", "Cosine with the start"],
-      rows: runs.flatMap(({ label, moves }) =>
-        moves.map((move) => [
-          label,
-          move.block + 1,
-          move.kind,
-          move.length,
-          move.distance,
-          move.turn,
-          move.cosineWithStart,
-        ]),
+    table: () =>
+      tableOf(
+        ["Placement", "Block", "Move", "Length after", "Distance", "Turn (radians)", "Cosine with the start"],
+        runs.flatMap((run) =>
+          run.field
+            .at("moves")
+            .entries()
+            .map(({ block, kind, field }) => [
+              run.label,
+              block + 1,
+              kind,
+              ...(["length", "distance", "turn", "cosineWithStart"] as const).map((name) => field.at(name)),
+            ]),
+        ),
       ),
-    }),
     code: () => `${textCode(settings.text)}
 for (const options of ${literal(calls)}) {
   const run = lab.train(options);

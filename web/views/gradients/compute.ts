@@ -1,17 +1,20 @@
 import type { Lab, Placement } from "normlab";
-import { last } from "../../kit/charts/index.ts";
 import { type Computation, modelConfig } from "../../kit/index.ts";
 import type { Measures, Run, Trial } from "../../kit/profiles/run.ts";
 import { runTrials, withPlacement } from "../../kit/profiles/trials.ts";
+import { type Field, fieldOf } from "../../kit/result-field.ts";
 import type { Settings } from "./options.ts";
 
 /** What the sweep follows as the model gets deeper. */
 export const SWEPT = {
-  lastGradient: (measures: Measures) => last(measures.downGradient),
-  firstGradient: (measures: Measures) => measures.downGradient[0] ?? Number.NaN,
-  updateSize: (measures: Measures) => measures.updateSize,
-  lastSimilarity: (measures: Measures) => last(measures.tokenSimilarity),
+  lastGradient: (measures: Field<Measures>) => measures.at("downGradient").last(),
+  firstGradient: (measures: Field<Measures>) => measures.at("downGradient").at(0),
+  updateSize: (measures: Field<Measures>) => measures.at("updateSize"),
+  lastSimilarity: (measures: Field<Measures>) => measures.at("tokenSimilarity").last(),
 };
+
+export const swept = (measures: Measures, statistic: keyof typeof SWEPT) =>
+  SWEPT[statistic](fieldOf(measures)).value ?? Number.NaN;
 
 const FITTED = ["lastGradient", "firstGradient", "updateSize"] as const;
 
@@ -58,7 +61,7 @@ function fitSlopes(lab: Lab, runs: Run[], placement: Placement): Fit[] {
   const own = withPlacement(runs, placement);
   const depths = own.map((run) => run.layers);
   return FITTED.map((statistic) => {
-    const values = own.map((run) => SWEPT[statistic](run.mean));
+    const values = own.map((run) => swept(run.mean, statistic));
     return { placement, statistic, ...lab.fitPowerLaw(depths, values) };
   });
 }
@@ -68,6 +71,6 @@ export async function compute(settings: Settings, { lab, work, progress }: Compu
     work,
     progress: (fraction, partial = []) => progress(fraction, { runs: partial, fits: [] }),
   });
-  const swept = depthsOf(settings).length > 1 ? settings.placements : [];
-  return { runs, fits: swept.flatMap((placement) => fitSlopes(lab, runs, placement)) };
+  const fitted = depthsOf(settings).length > 1 ? settings.placements : [];
+  return { runs, fits: fitted.flatMap((placement) => fitSlopes(lab, runs, placement)) };
 }

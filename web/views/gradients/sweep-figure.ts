@@ -9,18 +9,20 @@ import {
   type Series,
 } from "../../kit/charts/index.ts";
 import type { Figure, Panel } from "../../kit/index.ts";
+import { fixedFact, tableOf } from "../../kit/numbers-shown.ts";
 import { bandsNote, PANEL_HEIGHT, similarityRange } from "../../kit/profiles/layer-figure.ts";
 import type { Run } from "../../kit/profiles/run.ts";
 import { withPlacement } from "../../kit/profiles/trials.ts";
-import { depthsOf, type Fit, type Result, SWEPT } from "./compute.ts";
+import { fieldOf, type WithField } from "../../kit/result-field.ts";
+import { depthsOf, type Fit, type Result, SWEPT, swept } from "./compute.ts";
 import type { Settings } from "./options.ts";
 import { PAPER_SETUP, theoremLine } from "./predictions.ts";
 
 type Statistic = keyof typeof SWEPT;
 
 interface Sweep extends Look {
-  runs: Run[];
-  fits: Fit[];
+  runs: WithField<Run>[];
+  fits: WithField<Fit>[];
 }
 
 const CHARTS: Record<Statistic, { title: string; axis: string }> = {
@@ -42,10 +44,12 @@ function formatSlope(slope: number): string {
 function measuredLines(sweep: Sweep, statistic: Statistic): Series[] {
   const { label, style, runs } = sweep;
   const x = runs.map((run) => run.layers);
-  const [mean, std] = [runs.map((run) => SWEPT[statistic](run.mean)), runs.map((run) => SWEPT[statistic](run.std))];
+  const [mean, std] = [runs.map((run) => swept(run.mean, statistic)), runs.map((run) => swept(run.std, statistic))];
+  const fieldAt = (index: number) =>
+    runs[index] && SWEPT[statistic](runs[index].field.at("mean")).placed({ name: "Layers", at: runs[index].layers });
   const overflowed = runs.find((run) => run.overflowLayer !== null);
   const overflow = overflowed && { overflowAt: overflowed.layers, overflowText: overflowWords(overflowed) };
-  const line = { label, style, x, ...banded(mean, std), dots: true, ...overflow };
+  const line = { label, style, x, ...banded(mean, std), fieldAt, dots: true, ...overflow };
   const fit = fitOf(sweep, statistic);
   if (!fit || Number.isNaN(fit.slope)) return [line];
   const fitted = x.map((layers) => fit.coefficient * layers ** fit.slope);
@@ -69,7 +73,7 @@ function predictedLines(sweeps: Sweep[]): Series[] {
 function sweepPanel(sweeps: Sweep[], statistic: Statistic, depths: number[]): Panel {
   const { title, axis } = CHARTS[statistic];
   const course = ({ label, runs }: Sweep) => {
-    const points = runs.map((run) => `${formatNumber(SWEPT[statistic](run.mean), 2)} at ${run.layers}`);
+    const points = runs.map((run) => `${formatNumber(swept(run.mean, statistic), 2)} at ${run.layers}`);
     return `${label}: ${points.join(", ")}.`;
   };
   const measured = sweeps.flatMap((sweep) => measuredLines(sweep, statistic));
@@ -119,7 +123,8 @@ function theoryNote(sweeps: Sweep[], { setup }: Settings): string {
     : PAPER_SETUP;
 }
 
-export function sweepFigure({ runs, fits }: Result, settings: Settings): Omit<Figure, "code"> {
+export function sweepFigure(result: Result, settings: Settings): Omit<Figure, "code"> {
+  const [runs, fits] = [fieldOf(result).at("runs").entries(), fieldOf(result).at("fits").entries()];
   const { placements } = settings;
   const looks = describePlacements(placements);
   const sweeps = placements.map(
@@ -130,22 +135,25 @@ export function sweepFigure({ runs, fits }: Result, settings: Settings): Omit<Fi
   const method = fits.length
     ? `Thin lines are fits over ${plural(depths.length, "depth")}, and a slope of −0.5 means 1/√L.`
     : "Slopes are fitted once two or more depths have all been measured.";
-  const cells = (run: Run) => STATISTICS.flatMap((statistic) => [run.mean, run.std].map(SWEPT[statistic]));
-  const slopes = (sweep: Sweep) => STATISTICS.flatMap((statistic) => [fitOf(sweep, statistic)?.slope ?? null, null]);
+  const cells = ({ field }: WithField<Run>) =>
+    STATISTICS.flatMap((statistic) => [field.at("mean"), field.at("std")].map(SWEPT[statistic]));
+  const slopes = (sweep: Sweep) =>
+    STATISTICS.flatMap((statistic) => [fitOf(sweep, statistic)?.field.at("slope") ?? null, null]);
   return {
     panels: STATISTICS.map((statistic) => sweepPanel(sweeps, statistic, depths)),
     caption: [...sweeps.flatMap(story), method, theoryNote(sweeps, settings), bandsNote(runs)].join(" "),
     facts: sweeps.flatMap((sweep) => {
       const fit = fitOf(sweep, "lastGradient");
       const label = `${sweep.label}, slope of the last gradient`;
-      return fit ? [{ label, value: formatSlope(fit.slope), style: sweep.style }] : [];
+      return fit ? [{ ...fixedFact(label, fit.field.at("slope"), formatSlope), style: sweep.style }] : [];
     }),
-    table: () => ({
-      columns: ["Placement", "Layers", ...STATISTICS.flatMap((statistic) => [statistic, `${statistic} std`])],
-      rows: sweeps.flatMap((sweep) => [
-        ...sweep.runs.map((run) => [sweep.label, run.layers, ...cells(run)]),
-        [sweep.label, "fitted slope", ...slopes(sweep)],
-      ]),
-    }),
+    table: () =>
+      tableOf(
+        ["Placement", "Layers", ...STATISTICS.flatMap((statistic) => [statistic, `${statistic} std`])],
+        sweeps.flatMap((sweep) => [
+          ...sweep.runs.map((run) => [sweep.label, run.layers, ...cells(run)]),
+          [sweep.label, "fitted slope", ...slopes(sweep)],
+        ]),
+      ),
   };
 }

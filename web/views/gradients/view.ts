@@ -15,7 +15,7 @@ import { lemmaPanel, lemmaVerdict, PAPER_SETUP } from "./predictions.ts";
 import { sweepFigure } from "./sweep-figure.ts";
 
 function layerFigure(result: Result, { placements, setup, log }: Settings): Omit<Figure, "code"> {
-  const runs = labelRuns(result.runs, placements);
+  const runs = labelRuns(result, placements);
   const gradients = [layerPanel(runs, "weightGradient", log), layerPanel(runs, "streamGradient", log)];
   const similarity = layerPanel(runs, "tokenSimilarity", false);
   const theory = setup === "paper" ? [PAPER_SETUP, lemmaVerdict(runs)] : [];

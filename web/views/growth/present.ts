@@ -1,5 +1,6 @@
 import { findings } from "normlab";
 import {
+  byLayer,
   first,
   formatFixed,
   type Look,
@@ -11,6 +12,8 @@ import {
 } from "../../kit/charts/index.ts";
 import type { Figure } from "../../kit/index.ts";
 import { codeOfCalls, matrixFacts } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf } from "../../kit/result-field.ts";
 import { callsOf, type Result } from "./compute.ts";
 import type { Settings } from "./options.ts";
 
@@ -33,7 +36,7 @@ function story(run: Run): string {
 }
 
 export function present(result: Result, settings: Settings): Figure {
-  const runs = withLooks(result.runs);
+  const runs = withLooks(fieldOf(result).at("runs").entries());
   const sqrtWidth = runs[0]?.sqrtWidth ?? Number.NaN;
   const stories = runs.map(story).join(" ");
   const rescaled = runs.filter(
@@ -57,7 +60,7 @@ export function present(result: Result, settings: Settings): Figure {
               label: run.label,
               endLabel: `${run.label} ${formatFixed(end(run))}`,
               style: run.style,
-              y: run.magnitudes,
+              ...byLayer(run.field.at("magnitudes")),
               overflowAt: run.overflowLayer,
             })),
             rules: [{ y: sqrtWidth, label: `√d = ${formatFixed(sqrtWidth)}` }],
@@ -72,16 +75,17 @@ export function present(result: Result, settings: Settings): Figure {
     ],
     caption: `${stories}${finalNorm} Magnitude is the mean length of a token's vector.`,
     facts: matrixFacts(result.inputDescription),
-    table: () => ({
-      columns: ["Layer", ...runs.map((run) => run.label)],
-      rows: [
-        ...Array.from({ length: settings.layers + 1 }, (_, layer) => [
-          layer,
-          ...runs.map((run) => run.magnitudes[layer] ?? Number.NaN),
-        ]),
-        ["after any final norm", ...runs.map((run) => run.afterFinalNorm)],
-      ],
-    }),
+    table: () =>
+      tableOf(
+        ["Layer", ...runs.map((run) => run.label)],
+        [
+          ...Array.from({ length: settings.layers + 1 }, (_, layer) => [
+            layer,
+            ...runs.map(({ field }) => field.at("magnitudes").along("Layer", layer)),
+          ]),
+          ["after any final norm", ...runs.map(({ field }) => field.at("afterFinalNorm"))],
+        ],
+      ),
     code: () => codeOfCalls(callsOf(settings), ...PRINTED[settings.stack]),
   };
 }

@@ -1,5 +1,7 @@
 import { formatCount, lineChart, plural, sentences, withLooks } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, textCode, variable } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf } from "../../kit/result-field.ts";
 import { snapshotCode } from "../../kit/snapshots/options.ts";
 import { scrubberOf, withCursor } from "../../kit/training/scrubber.ts";
 import { drawStacks, formatShare } from "./diagram.ts";
@@ -45,7 +47,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
   const { branches, log, train } = settings;
   const isClosed = branches === "closed";
   const scrubber = scrubberOf(recordedSteps(result), settings.atStep, change);
-  const runs = withLooks(result.runs).map((run) => {
+  const runs = withLooks(fieldOf(result).at("runs").entries()).map((run) => {
     const now = run.frames.findLast(({ step }) => step <= scrubber.step) as Moment;
     return { ...run, now, flow: now[branches] };
   });
@@ -70,11 +72,18 @@ export function present(result: Result, settings: Settings, change: (to: Partial
     height: 190,
     holdsAxis: true,
     draw(frame) {
-      const series = runs.map(({ label, style, frames }) => ({
+      const series = runs.map(({ label, style, frames, field }) => ({
         label,
         style,
         x: frames.map(({ step }) => step),
         y: frames.map((moment) => delivered(moment[branches])),
+        fieldAt: (index: number) =>
+          field
+            .at("frames")
+            .atStep(frames[index]?.step ?? 0)
+            .at(branches)
+            .at("boundaries")
+            .at(0),
       }));
       const x = { label: "Step", min: 0, max: settings.steps, integer: true };
       return withCursor(
@@ -96,14 +105,22 @@ export function present(result: Result, settings: Settings, change: (to: Partial
       style,
       value: formatShare(delivered(flow)),
     })),
-    table: () => ({
-      columns: ["Placement", "Step", "Boundary", "Gradient, branches open", "Gradient, branches closed"],
-      rows: runs.flatMap(({ label, frames }) =>
-        frames.flatMap(({ step, open, closed }) =>
-          open.boundaries.map((share, boundary) => [label, step, boundary, share, closed.boundaries[boundary] ?? null]),
+    table: () =>
+      tableOf(
+        ["Placement", "Step", "Boundary", "Gradient, branches open", "Gradient, branches closed"],
+        runs.flatMap(({ label, frames, field }) =>
+          frames.flatMap(({ step, open }) => {
+            const frame = field.at("frames").atStep(step);
+            const flows = [frame.at("open"), frame.at("closed")];
+            return open.boundaries.map((_, boundary) => [
+              label,
+              step,
+              boundary,
+              ...flows.map((flow) => flow.at("boundaries").along("Boundary", boundary)),
+            ]);
+          }),
         ),
       ),
-    }),
     code: () => code(settings),
   };
 }

@@ -1,6 +1,7 @@
 import { findings } from "normlab";
 import {
   banded,
+  byLayer,
   first,
   formatCount,
   formatFixed,
@@ -13,7 +14,9 @@ import {
   type Series,
   seriesStyle,
 } from "../../kit/charts/index.ts";
-import type { Figure, Panel } from "../../kit/index.ts";
+import type { Figure, Panel, Table } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { type Field, fieldOf } from "../../kit/result-field.ts";
 import { code, INITS, type Result, type Variance } from "./compute.ts";
 import { histogramChart } from "./histogram.ts";
 import type { Settings } from "./options.ts";
@@ -52,11 +55,22 @@ function predictionStory(result: Result): string {
 }
 
 function varianceSeries(result: Result, init: (typeof INITS)[number]): Series[] {
-  const { streamVariance, streamVarianceStd, predictedVariance, overflowLayer } = result[init];
+  const { streamVariance, streamVarianceStd, overflowLayer } = result[init];
+  const field = fieldOf(result).at(init);
   const { label, style } = LOOKS[init];
   return [
-    { label, style, ...banded(streamVariance, streamVarianceStd), overflowAt: overflowLayer },
-    { label: `${label}, prediction`, style: { colour: style.colour, dash: "1 4", width: 1.5 }, y: predictedVariance },
+    {
+      label,
+      style,
+      ...banded(streamVariance, streamVarianceStd),
+      ...byLayer(field.at("streamVariance")),
+      overflowAt: overflowLayer,
+    },
+    {
+      label: `${label}, prediction`,
+      style: { colour: style.colour, dash: "1 4", width: 1.5 },
+      ...byLayer(field.at("predictedVariance")),
+    },
   ];
 }
 
@@ -77,9 +91,35 @@ function histogramPanels({ weights }: Result, { matrixWidth }: Settings): Panel[
   });
 }
 
+const BIN = "Layer, or the middle of a bin";
+
+function table(result: Field<Result>): Table {
+  const weights = result.at("weights");
+  const rowsOf = (quantity: string, list: Field<number[]>) =>
+    (list.value ?? []).map((_, layer) => [quantity, layer, list.along(BIN, layer)]);
+  return tableOf(
+    ["Quantity", BIN, "Value"],
+    [
+      ["residual scale", null, weights.at("residualScale")],
+      ["scaled std", null, weights.at("scaledStd")],
+      ...INITS.flatMap((init) => [
+        [`${init}: branch variance σ²`, null, result.at(init).at("branchVariance")],
+        ...rowsOf(`${init}: variance`, result.at(init).at("streamVariance")),
+        ...rowsOf(`${init}: predicted variance`, result.at(init).at("predictedVariance")),
+      ]),
+      ...(["attentionProj", "ffProj"] as const).flatMap((matrix) => {
+        const { edges = [], counts = [] } = weights.at(matrix).value ?? {};
+        const middle = (bin: number) => ((edges[bin] ?? 0) + (edges[bin + 1] ?? 0)) / 2;
+        return counts.map((_, bin) => [`${matrix}: count`, middle(bin), weights.at(matrix).at("counts").at(bin)]);
+      }),
+    ],
+  );
+}
+
 export function present(result: Result, settings: Settings): Figure {
   const { layers, width, seeds, log } = settings;
   const { weights } = result;
+  const whole = fieldOf(result);
   const stories = `${varianceStory("The normal init", result.normal)}. ${varianceStory("The GPT-2 init", result.gpt2)}.`;
 
   return {
@@ -97,37 +137,27 @@ export function present(result: Result, settings: Settings): Figure {
       ...histogramPanels(result, settings),
     ],
     facts: [
-      { label: "Scale 1/√(2L)", value: formatNumber(weights.residualScale) },
-      { label: `Scaled std (from ${formatTick(weights.std)})`, value: formatNumber(weights.scaledStd) },
+      {
+        label: "Scale 1/√(2L)",
+        value: formatNumber(weights.residualScale),
+        field: whole.at("weights").at("residualScale"),
+      },
+      {
+        label: `Scaled std (from ${formatTick(weights.std)})`,
+        value: formatNumber(weights.scaledStd),
+        field: whole.at("weights").at("scaledStd"),
+      },
       ...INITS.map((init) => ({
         label: `${LOOKS[init].label}, last variance`,
         value: formatNumber(last(result[init].streamVariance), 3),
         style: LOOKS[init].style,
+        field: whole.at(init).at("streamVariance").last(),
       })),
     ],
     caption:
       `${stories} ${predictionStory(result)} The textbook's code scales only the feed-forward projection by 1/√(2L), ` +
       "and so do the histograms. Its prose and GPT-2 scale both projections, and so does the GPT-2 line.",
-    table: () => ({
-      columns: ["Quantity", "Layer, or the middle of a bin", "Value"],
-      rows: [
-        ["residual scale", null, weights.residualScale],
-        ["scaled std", null, weights.scaledStd],
-        ...INITS.flatMap((init) => [
-          [`${init}: branch variance σ²`, null, result[init].branchVariance],
-          ...result[init].streamVariance.map((value, layer) => [`${init}: variance`, layer, value]),
-          ...result[init].predictedVariance.map((value, layer) => [`${init}: predicted variance`, layer, value]),
-        ]),
-        ...(["attentionProj", "ffProj"] as const).flatMap((matrix) => {
-          const { edges, counts } = weights[matrix];
-          return counts.map((count, bin) => [
-            `${matrix}: count`,
-            ((edges[bin] ?? 0) + (edges[bin + 1] ?? 0)) / 2,
-            count,
-          ]);
-        }),
-      ],
-    }),
+    table: () => table(whole),
     code: () => code(settings),
   };
 }

@@ -1,8 +1,10 @@
 import {
+  byLayer,
   type Frame,
   formatNumber,
   formatTick,
   type LineChart,
+  type Look,
   last,
   layerAxis,
   lineChart,
@@ -11,9 +13,13 @@ import {
 } from "../../kit/charts/index.ts";
 import type { Figure, Panel } from "../../kit/index.ts";
 import { codeOfCalls } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf, type WithField } from "../../kit/result-field.ts";
 import { callsOf, type Result } from "./compute.ts";
 import type { Settings } from "./options.ts";
-import { errorStory, formatError, lostStory, type Run } from "./story.ts";
+import { errorStory, formatError, lostStory } from "./story.ts";
+
+type Run = WithField<Result["runs"][number]> & Look;
 
 const COLUMNS = {
   error: "error",
@@ -22,10 +28,14 @@ const COLUMNS = {
   largest: "largest element",
 } as const;
 
-function errorSeries({ label, style, error, inputOnlyError, overflowLayer }: Run): Series[] {
+function errorSeries({ label, style, field, overflowLayer }: Run): Series[] {
   return [
-    { label, style, y: error, overflowAt: overflowLayer },
-    { label: `${label}, input only`, style: { colour: style.colour, dash: "1 3", width: 1.25 }, y: inputOnlyError },
+    { label, style, ...byLayer(field.at("error")), overflowAt: overflowLayer },
+    {
+      label: `${label}, input only`,
+      style: { colour: style.colour, dash: "1 3", width: 1.25 },
+      ...byLayer(field.at("inputOnlyError")),
+    },
   ];
 }
 
@@ -40,7 +50,7 @@ function lostSeries({ label, style, lostUpdates, meanLostUpdates }: Run): Series
 
 export function present(result: Result, settings: Settings): Figure {
   const { layers, format } = settings;
-  const runs = withLooks(result.runs);
+  const runs = withLooks(fieldOf(result).at("runs").entries());
   const formatMax = runs[0]?.formatMax ?? Number.NaN;
   const errors = runs.map((run) => errorStory(run, format)).join(" ");
   const lost = lostStory(runs);
@@ -51,19 +61,19 @@ export function present(result: Result, settings: Settings): Figure {
     ({ label, largest }) => `${label} ${formatNumber(Math.max(...largest.filter(Number.isFinite)))}`,
   );
 
-  const byLayer = (chart: Omit<LineChart, "x">) => (frame: Frame) =>
+  const chartOf = (chart: Omit<LineChart, "x">) => (frame: Frame) =>
     lineChart(frame, { x: layerAxis(layers), ...chart });
   const errorPanel: Panel = {
     title: `Distance from the f64 run, with the stream in ${format}`,
     summary: `Relative error by layer, each beside a control in which only the input is rounded. ${errors}`,
-    draw: byLayer({ y: { label: "Relative error", log: true }, series: runs.flatMap(errorSeries) }),
+    draw: chartOf({ y: { label: "Relative error", log: true }, series: runs.flatMap(errorSeries) }),
   };
   const lower = { span: showsRange && ranAtAll ? "half" : "full", height: 190 } as const;
   const lostPanel: Panel = {
     ...lower,
     title: "Updates that are rounded away",
     summary: `The share of elements that each layer left unchanged. ${lost || errors}`,
-    draw: byLayer({
+    draw: chartOf({
       y: {
         label: "Elements unchanged: each layer, and local means",
         min: 0,
@@ -76,9 +86,9 @@ export function present(result: Result, settings: Settings): Figure {
     ...lower,
     title: `Room before ${format} overflows`,
     summary: `The largest element by layer, against ${format}'s ${formatTick(formatMax)}. Peaks: ${peaks.join(", ")}.`,
-    draw: byLayer({
+    draw: chartOf({
       y: { label: "Largest element in f64", log: true },
-      series: runs.map(({ label, style, largest }) => ({ label, style, y: largest })),
+      series: runs.map(({ label, style, field }) => ({ label, style, ...byLayer(field.at("largest")) })),
       points: runs.flatMap(({ overflowLayer: x, style }) => (x === null ? [] : [{ x, y: formatMax, style }])),
       rules: [{ y: formatMax, label: `${format} limit` }],
     }),
@@ -86,23 +96,25 @@ export function present(result: Result, settings: Settings): Figure {
 
   return {
     panels: [errorPanel, ...(ranAtAll ? [lostPanel] : []), ...(showsRange ? [rangePanel] : [])],
-    facts: runs.map(({ label, style, error, overflowLayer }) => ({
+    facts: runs.map(({ label, style, error, overflowLayer, field }) => ({
       label: `${label} error`,
       style,
       value: overflowLayer === null ? formatError(last(error)) : `overflowed at layer ${overflowLayer}`,
+      field: field.at("error").last(),
+      tolerance: "5%",
     })),
     caption: [errors, lost, `Each tanh layer computes in f64; only the stream between layers is rounded to ${format}.`]
       .filter(Boolean)
       .join(" "),
     table: () => {
-      const fields = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
-      return {
-        columns: ["Layer", ...runs.flatMap(({ label }) => fields.map((field) => `${label}: ${COLUMNS[field]}`))],
-        rows: Array.from({ length: layers + 1 }, (_, layer) => [
+      const names = Object.keys(COLUMNS) as (keyof typeof COLUMNS)[];
+      return tableOf(
+        ["Layer", ...runs.flatMap(({ label }) => names.map((name) => `${label}: ${COLUMNS[name]}`))],
+        Array.from({ length: layers + 1 }, (_, layer) => [
           layer,
-          ...runs.flatMap((run) => fields.map((field) => run[field][layer] ?? Number.NaN)),
+          ...runs.flatMap(({ field }) => names.map((name) => field.at(name).along("Layer", layer))),
         ]),
-      };
+      );
     },
     code: () => codeOfCalls(callsOf(settings), ...Object.keys(COLUMNS), "overflowLayer"),
   };

@@ -1,12 +1,17 @@
 import type { PlacementComparison, PlacementResult } from "normlab";
 import { formatFixed, formatTick, type Look, lineChart } from "../../kit/charts/index.ts";
 import type { Fact, Panel } from "../../kit/index.ts";
+import type { Field, WithField } from "../../kit/result-field.ts";
 import { type Baselines, levels, lossAxis } from "../../kit/training/loss-chart.ts";
 
-export type Contender = PlacementResult & Look;
+export type Contender = WithField<PlacementResult> & Look;
 
-export function contenders({ ranking }: PlacementComparison, looks: readonly Look[]): Contender[] {
-  return ranking.map((result) => ({ ...result, ...looks[result.panel] }) as Contender);
+export function contenders(comparison: Field<PlacementComparison>, looks: readonly Look[]): Contender[] {
+  const ranking = comparison.at("ranking");
+  // The ranking's order differs by seed.
+  return (ranking.value ?? []).map(
+    (result) => ({ ...result, ...looks[result.panel], field: ranking.where("panel", result.panel) }) as Contender,
+  );
 }
 
 /** A range that reaches an end of the grid may go on beyond it. */
@@ -45,12 +50,18 @@ export function comparisonPanel(all: Contender[], summary: string, baselines: Ba
       lineChart(frame, {
         x: { label: "Learning rate", log: true, ...ends, ticks },
         y: lossAxis(losses, baselines),
-        series: all.map(({ label, style, rates }) => ({
+        series: all.map(({ label, style, rates, field }) => ({
           label,
           style,
           dots: true,
           x: ticks,
           y: rates.map(({ mean }) => mean),
+          fieldAt: (index) =>
+            field
+              .at("rates")
+              .at(index)
+              .at("mean")
+              .placed({ name: "Learning rate", at: ticks[index] ?? 0 }),
           low: rates.map(({ min }) => min),
           high: rates.map(({ max }) => max),
         })),

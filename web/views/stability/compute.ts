@@ -1,6 +1,7 @@
 import { sum } from "d3-array";
 import type { Lab, Placement, PlacementComparison, StabilityCell } from "normlab";
 import { type Computation, jobsIn, secondsOfModel, type Work } from "../../kit/index.ts";
+import { fieldOf, type WithField } from "../../kit/result-field.ts";
 import { evaluationSteps } from "../../kit/training/options.ts";
 import { trainOptionsOf } from "../../kit/training/overrides.ts";
 import { checkAxes, columnsOf, type GridAxis, gridOptions, rowsOf } from "./axes.ts";
@@ -17,6 +18,10 @@ export interface Result {
   /** In a finished league table: the measured time of a training step, for each placement. */
   stepSeconds?: number[];
 }
+
+export type GridCell = WithField<StabilityCell>;
+
+export const cellsOf = (result: Result): GridCell[] => fieldOf(result).at("cells").entries();
 
 export const unfinished = (cells: StabilityCell[]): Result => ({ cells, finished: false, comparison: null });
 

@@ -1,4 +1,5 @@
 // The charts under the grids: the open cell's run, and the final losses along each row.
+
 import type { StabilityCell } from "normlab";
 import { describePlacements, formatFixed, type Look, seriesStyle } from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
@@ -16,6 +17,7 @@ import {
 } from "../../kit/training/loss-chart.ts";
 import { inSentence } from "../../kit/training/overrides.ts";
 import { columnsOf, rowsOf } from "./axes.ts";
+import type { GridCell } from "./compute.ts";
 import { type CellName, cellKey, nameOf, type Settings } from "./options.ts";
 
 export function whereIs({ column, value }: CellName, settings: Settings): string {
@@ -27,7 +29,7 @@ export function baselinesOf(cell: StabilityCell | undefined, { task }: Settings)
 }
 
 /** The open cell's curves, beside those of the other placements at the same settings. */
-export function curvePanels(cells: StabilityCell[], settings: Settings): Panel[] {
+export function curvePanels(cells: GridCell[], settings: Settings): Panel[] {
   const open = cells.find((cell) => settings.cell && cellKey(nameOf(cell)) === cellKey(settings.cell));
   if (!open) return [];
   const looks = describePlacements(settings.placements);
@@ -43,7 +45,7 @@ export function curvePanels(cells: StabilityCell[], settings: Settings): Panel[]
         endLabel: `${label}: ${cell.verdict}`,
         style: { ...style, width: cell === open ? 3 : 1.25 },
         overflowStep: Number.isNaN(cell.finalLoss) ? cell.losses.length : null,
-        ...smoothed(cell[field] ?? [], steps),
+        ...smoothed(cell.field.at(field), steps),
       }),
     );
   const ends = (field: "finalLoss" | "finalAccuracy") =>
@@ -79,11 +81,11 @@ export function curvePanels(cells: StabilityCell[], settings: Settings): Panel[]
 }
 
 /** A chart for each placement with a line for each row; or, of a single row, one with a line for each placement. */
-export function sweepPanels(cells: StabilityCell[], settings: Settings): Panel[] {
+export function sweepPanels(cells: GridCell[], settings: Settings): Panel[] {
   const [rows, columns] = [rowsOf(settings), columnsOf(settings)];
   if (columns.values.length < 2) return [];
   const baselines = baselinesOf(cells[0], settings);
-  const losses = new Map(cells.map((cell) => [cellKey(nameOf(cell)), cell.finalLoss]));
+  const losses = new Map(cells.map((cell) => [cellKey(nameOf(cell)), cell.field.at("finalLoss")]));
   const looks = describePlacements(settings.placements);
   const byPlacement = settings.placements.map((placement, panel) =>
     rows.values.map((value, row) => ({
@@ -91,12 +93,19 @@ export function sweepPanels(cells: StabilityCell[], settings: Settings): Panel[]
         ? { label: rows.inWords(value), style: seriesStyle(3 + (row % 7)) }
         : (looks[panel] as Look)),
       x: [...columns.values],
-      y: columns.values.map((column) => losses.get(cellKey({ placement, column, value })) ?? Number.NaN),
+      y: columns.values.map((column) => losses.get(cellKey({ placement, column, value }))?.value ?? Number.NaN),
+      fieldAt(index: number) {
+        const column = columns.values[index] ?? 0;
+        return losses.get(cellKey({ placement, column, value }))?.placed({ name: columns.label, at: column });
+      },
     })),
   );
   const charts = rows.values.length > 1 ? byPlacement : [byPlacement.flat()];
   const x = { label: columns.label, log: !columns.values.includes(0), format: columns.name };
-  const y = lossAxis([...losses.values()], baselines);
+  const y = lossAxis(
+    cells.map(({ finalLoss }) => finalLoss),
+    baselines,
+  );
   const by = `training loss by ${inSentence(columns.label)}`;
   return charts.map((lines, panel) => ({
     title: rows.values.length > 1 ? `${looks[panel]?.label}: final ${by}` : `Final ${by}`,

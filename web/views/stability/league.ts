@@ -12,6 +12,8 @@ import {
   shorten,
 } from "../../kit/charts/index.ts";
 import type { Panel, Table } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { unasked } from "../../kit/result-field.ts";
 import { type Contender, rangeInWords } from "./comparison.ts";
 import type { Result } from "./compute.ts";
 
@@ -125,13 +127,15 @@ export function leagueNote(entries: Entry[]): string {
 
 export function leagueTable(entries: Entry[]): Table {
   const losses = ["Mean held-out loss", "Lowest", "Highest"];
-  return {
-    columns: ["Placement", "Rank", ...losses, "Best rate", "Working rates", "Parameters", "Measured step (ms)"],
-    rows: entries.map((entry) => {
-      const { label, best, workingRange, rates, parameterCount, stepMilliseconds } = entry;
-      const scores = best ? [best.mean, best.min, best.max, best.learningRate] : [null, null, null, null];
-      const range = workingRange && rangeInWords(workingRange, rates);
-      return [label, entry.rank, ...scores, range, parameterCount, stepMilliseconds];
-    }),
-  };
+  return tableOf(
+    ["Placement", "Rank", ...losses, "Best rate", "Working rates", "Parameters", "Measured step (ms)"],
+    entries.map(({ label, rank, field, workingRange, rates, stepMilliseconds }) => [
+      label,
+      unasked(rank),
+      ...(["mean", "min", "max", "learningRate"] as const).map((name) => field.at("best").at(name)),
+      unasked(workingRange && rangeInWords(workingRange, rates)),
+      field.at("parameterCount"),
+      unasked(stepMilliseconds),
+    ]),
+  );
 }

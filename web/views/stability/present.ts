@@ -2,12 +2,14 @@ import type { StabilityCell } from "normlab";
 import { modelOptions } from "normlab";
 import { colourScale, describePlacements, formatFixed, type Look, plural, sentences } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, type Table } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf, unasked } from "../../kit/result-field.ts";
 import { baselineSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { withDataAsCode } from "../../kit/training/overrides.ts";
 import { columnsOf, type GridAxis, gridOptions, rowsOf } from "./axes.ts";
 import { comparisonFacts, comparisonPanel, contenders } from "./comparison.ts";
-import type { Result } from "./compute.ts";
+import { cellsOf, type GridCell, type Result } from "./compute.ts";
 import { baselinesOf, curvePanels, sweepPanels, whereIs } from "./curves.ts";
 import { gridChart, type Slot } from "./grid-chart.ts";
 import { leagueEntries, leagueNote, leaguePanel, leagueTable } from "./league.ts";
@@ -101,13 +103,13 @@ function gridPanels({ cells, finished }: Result, settings: Settings, change: Cha
   });
 }
 
-function table(cells: StabilityCell[], settings: Settings): Table {
+function table(cells: GridCell[], settings: Settings): Table {
   const [rows, columns] = [rowsOf(settings), columnsOf(settings)];
   const looks = describePlacements(settings.placements);
   const isInduction = settings.task === "induction";
-  const numberOn = ({ key, name }: GridAxis, value: number) => (key === "seed" ? Number(name(value)) : value);
-  return {
-    columns: [
+  const numberOn = ({ key, name }: GridAxis, value: number) => (key === "seed" ? unasked(Number(name(value))) : value);
+  return tableOf(
+    [
       "Placement",
       rows.label,
       columns.label,
@@ -116,18 +118,18 @@ function table(cells: StabilityCell[], settings: Settings): Table {
       "Held-out loss",
       ...(isInduction ? ["Final accuracy"] : []),
     ],
-    rows: cells
+    cells
       .toSorted((a, b) => a.panel - b.panel || a.value - b.value || nameOf(a).column - nameOf(b).column)
       .map((cell) => [
         looks[cell.panel]?.label ?? "",
         numberOn(rows, cell.value),
         numberOn(columns, nameOf(cell).column),
-        cell.verdict,
-        cell.finalLoss,
-        cell.heldOutLoss,
-        ...(isInduction ? [cell.finalAccuracy ?? null] : []),
+        unasked(cell.verdict),
+        cell.field.at("finalLoss"),
+        cell.field.at("heldOutLoss"),
+        ...(isInduction ? [cell.field.at("finalAccuracy")] : []),
       ]),
-  };
+  );
 }
 
 function code(settings: Settings): string {
@@ -161,10 +163,13 @@ function sharedRecipe({ warmup, init }: Settings): string {
 
 /** Until every run is in there is no fair ranking, so only the count is shown. */
 function presentLeague(result: Result, settings: Settings): Figure {
-  const { cells, comparison } = result;
+  const [cells, { comparison }] = [cellsOf(result), result];
   const shared = { table: () => table(cells, settings), code: () => code(settings) };
   if (!comparison) return { ...shared, panels: [], caption: "The table appears when every run has ended." };
-  const entries = leagueEntries(contenders(comparison, describePlacements(settings.placements)), result);
+  const entries = leagueEntries(
+    contenders(fieldOf(result).at("comparison"), describePlacements(settings.placements)),
+    result,
+  );
   const baselines = baselinesOf(cells[0], settings);
   return {
     ...shared,
@@ -176,10 +181,10 @@ function presentLeague(result: Result, settings: Settings): Figure {
 
 export function present(result: Result, settings: Settings, change: Change): Figure {
   if (settings.mode === "league") return presentLeague(result, settings);
-  const { cells, comparison } = result;
+  const [cells, { comparison }] = [cellsOf(result), result];
   const grids = gridPanels(result, settings, change);
   const baselines = baselinesOf(cells[0], settings);
-  const ranked = comparison ? contenders(comparison, describePlacements(settings.placements)) : [];
+  const ranked = contenders(fieldOf(result).at("comparison"), describePlacements(settings.placements));
   const findings = comparison
     ? [comparison.summary, sharedRecipe(settings)]
     : [

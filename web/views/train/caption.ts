@@ -8,12 +8,13 @@ import {
   plural,
   sentences,
 } from "../../kit/charts/index.ts";
+import type { WithField } from "../../kit/result-field.ts";
 import { baselineSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { type Settings, settingsOfRun } from "./options.ts";
 import type { Result, RunResult } from "./result.ts";
 
-export type Run = RunResult & Look;
+export type Run = WithField<RunResult> & Look;
 
 const heldOutLoss = (run: Run) => run.heldOut.at(-1)?.loss ?? Number.NaN;
 

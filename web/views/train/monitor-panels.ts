@@ -1,7 +1,9 @@
 // One monitor of every run: over all steps as a map or as lines, and at the scrubber's step as one chart.
+
 import { extent, range } from "d3-array";
 import {
   type Axis,
+  byLayer,
   colours,
   drawable,
   type Frame,
@@ -15,6 +17,7 @@ import {
   type Series,
 } from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
+import type { WithField } from "../../kit/result-field.ts";
 import { stepAxis } from "../../kit/training/loss-chart.ts";
 import { type Scrubber, withCursor } from "../../kit/training/scrubber.ts";
 import { MONITORS, rangeOf, sharedScale, type Track, trackOf } from "./monitors.ts";
@@ -39,7 +42,7 @@ function withRoomFor(series: readonly Series[], y: Axis): Axis {
 }
 
 /** The records are unevenly spaced, so each column of the map takes the one in force at its step. */
-function map(frame: Frame, { records, firstLayer }: Track, x: Axis, colour: Axis, scrubber: Scrubber) {
+function map(frame: Frame, { records, firstLayer, fieldAt }: Track, x: Axis, colour: Axis, scrubber: Scrubber) {
   const steps = x.max ?? 1;
   const scale = x.log
     ? { forward: Math.log10, back: (power: number) => 10 ** power }
@@ -54,6 +57,7 @@ function map(frame: Frame, { records, firstLayer }: Track, x: Axis, colour: Axis
   const ticks = resolveAxis({ ...x, min: 1 }, [], Math.max(2, frame.width / 90)).ticks.map(scale.forward);
   const chart = heatMap(frame, {
     values: columns.map(({ values }) => values),
+    fieldAt: (column, row) => fieldAt(columns[column]?.step ?? 0).along("Layer", row, firstLayer + row),
     x: {
       label: x.label,
       first,
@@ -70,7 +74,7 @@ function map(frame: Frame, { records, firstLayer }: Track, x: Axis, colour: Axis
 }
 
 /** The first block in the run's colour, the last in ink, and some of the others faintly. */
-function lines(frame: Frame, { records, firstLayer, style }: Tracked, x: Axis, y: Axis, scrubber: Scrubber) {
+function lines(frame: Frame, { records, firstLayer, style, fieldAt }: Tracked, x: Axis, y: Axis, scrubber: Scrubber) {
   const last = firstLayer + (records[0]?.values.length ?? 0) - 1;
   const between = range(2, last, Math.ceil(last / MAX_LINES));
   const series = [...new Set([...between, last, 1])].map((layer): Series => {
@@ -83,6 +87,7 @@ function lines(frame: Frame, { records, firstLayer, style }: Tracked, x: Axis, y
         : { colour: style.colour, width: 1, opacity: 0.3 },
       x: records.map(({ step }) => step),
       y: records.map(({ values }) => values[layer - firstLayer] ?? Number.NaN),
+      fieldAt: (index) => fieldAt(records[index]?.step ?? 0).at(layer - firstLayer),
     };
   });
   return withCursor(lineChart(frame, { x, y: withRoomFor(series, y), series }), scrubber);
@@ -93,10 +98,10 @@ function statePanel(tracks: readonly Tracked[], y: Axis, subject: string, { step
     const record = recordAt(track.records, step);
     // A run that has ended early is shown as it ended.
     const label = record?.step === step ? track.label : `${track.label} (step ${record?.step})`;
-    return record ? { ...track, label, values: record.values } : [];
+    return record ? { ...track, label, values: record.values, field: track.fieldAt(record.step) } : [];
   });
-  const series = states.map(({ label, style, firstLayer, values }): Series => {
-    return { label, style, dots: values.length <= 24, x: range(firstLayer, firstLayer + values.length), y: values };
+  const series = states.map(({ label, style, firstLayer, values, field }): Series => {
+    return { label, style, dots: values.length <= 24, ...byLayer(field, firstLayer) };
   });
   return {
     title: `${subject}, at step ${formatCount(step)}`,
@@ -107,7 +112,11 @@ function statePanel(tracks: readonly Tracked[], y: Axis, subject: string, { step
   };
 }
 
-export function monitorPanels(runs: readonly (RunResult & Look)[], settings: Settings, scrubber: Scrubber): Panel[] {
+export function monitorPanels(
+  runs: readonly (WithField<RunResult> & Look)[],
+  settings: Settings,
+  scrubber: Scrubber,
+): Panel[] {
   const { heatMap: name, monitorAs } = settings;
   if (name === "none") return [];
   const { subject } = MONITORS[name];

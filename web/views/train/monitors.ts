@@ -1,6 +1,8 @@
 // The monitors on offer, and the scale that all runs share for each.
+
 import { extent } from "d3-array";
 import { type Axis, drawable } from "../../kit/charts/index.ts";
+import type { Field, WithField } from "../../kit/result-field.ts";
 import type { MonitorRecord, RunResult } from "./result.ts";
 
 interface Monitor {
@@ -56,15 +58,19 @@ export interface Track {
   /** The layer of each record's first value. */
   firstLayer: number;
   records: { step: number; values: readonly number[] }[];
+  /** The values of the record of this step. */
+  fieldAt(step: number): Field<readonly number[]>;
 }
 
 /** A run without monitors, such as one that an earlier release saved, still has two of them in its profiles. */
-export function trackOf({ monitors, profiles }: RunResult, name: MonitorName): Track {
+export function trackOf({ monitors, profiles, field: run }: WithField<RunResult>, name: MonitorName): Track {
   const { field, atBoundaries }: Monitor = MONITORS[name];
   const source: readonly (Partial<MonitorRecord> & { step: number })[] = monitors.length > 0 ? monitors : profiles;
   return {
     firstLayer: atBoundaries && source === monitors ? 0 : 1,
     records: source.flatMap(({ step, [field]: values }) => (values ? { step, values } : [])),
+    fieldAt: (step) =>
+      (run.at(source === monitors ? "monitors" : "profiles") as Field<typeof source>).atStep(step).at(field),
   };
 }
 

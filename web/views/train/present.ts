@@ -1,6 +1,8 @@
 import { groups } from "d3-array";
 import { formatFixed, formatTick, type Look } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, type Table } from "../../kit/index.ts";
+import { tableOf } from "../../kit/numbers-shown.ts";
+import { fieldOf } from "../../kit/result-field.ts";
 import { guessesPanel } from "../../kit/training/guesses.ts";
 import {
   accuracyChart,
@@ -8,6 +10,7 @@ import {
   type Curve,
   lossAxis,
   lossChart,
+  type Points,
   smoothed,
   smoothingNote,
   stepAxis,
@@ -23,18 +26,19 @@ import { describeRuns } from "./run-looks.ts";
 import { formatRuns, type RunSpec } from "./run-text.ts";
 
 function table(result: Result, runs: Run[], { task }: Settings): Table {
-  const columns = runs.flatMap(({ label, losses, accuracies, heldOut }) => {
-    const heldOutAt = new Map(heldOut.map(({ step, loss }) => [step, loss]));
+  const columns = runs.flatMap(({ label, field }) => {
+    const ofEachStep = (list: "losses" | "accuracies") => (step: number) =>
+      field.at(list).along("Step", step - 1, step);
     return [
-      { name: `${label}: loss`, at: (step: number) => losses[step - 1] },
-      { name: `${label}: held-out loss`, at: (step: number) => heldOutAt.get(step) },
-      ...(task === "induction" ? [{ name: `${label}: accuracy`, at: (step: number) => accuracies[step - 1] }] : []),
+      { name: `${label}: loss`, at: ofEachStep("losses") },
+      { name: `${label}: held-out loss`, at: (step: number) => field.at("heldOut").atStep(step).at("loss") },
+      ...(task === "induction" ? [{ name: `${label}: accuracy`, at: ofEachStep("accuracies") }] : []),
     ];
   });
-  return {
-    columns: ["Step", ...columns.map(({ name }) => name)],
-    rows: Array.from({ length: result.step + 1 }, (_, step) => [step, ...columns.map(({ at }) => at(step) ?? null)]),
-  };
+  return tableOf(
+    ["Step", ...columns.map(({ name }) => name)],
+    Array.from({ length: result.step + 1 }, (_, step) => [step, ...columns.map(({ at }) => at(step))]),
+  );
 }
 
 function code(result: Result, settings: Settings): string {
@@ -54,10 +58,18 @@ for (const options of runs) {
 /** The training loss, beside the held-out loss or, for induction, whose every batch is fresh, the accuracy. */
 function curvePanels(runs: Run[], settings: Settings, baselines: Baselines, scrubber: Scrubber): Panel[] {
   const [steps, log] = [raceSteps(settings), settings.logSteps];
-  const curves = (points: (run: Run) => Pick<Curve, "x" | "y">) =>
+  const curves = (points: (run: Run) => Points) =>
     runs.map((run): Curve => ({ label: run.label, style: run.style, overflowStep: run.overflowStep, ...points(run) }));
-  const training = curves(({ losses }) => smoothed(losses, steps, log));
-  const heldOut = curves((run) => ({ x: run.heldOut.map(({ step }) => step), y: run.heldOut.map(({ loss }) => loss) }));
+  const training = curves(({ field }) => smoothed(field.at("losses"), steps, log));
+  const heldOut = curves((run) => ({
+    x: run.heldOut.map(({ step }) => step),
+    y: run.heldOut.map(({ loss }) => loss),
+    fieldAt: (index) =>
+      run.field
+        .at("heldOut")
+        .atStep(run.heldOut[index]?.step ?? 0)
+        .at("loss"),
+  }));
   const x = stepAxis(steps, log);
   const y = lossAxis(
     [...training, ...heldOut].flatMap((curve) => curve.y),
@@ -86,7 +98,7 @@ function curvePanels(runs: Run[], settings: Settings, baselines: Baselines, scru
     settings.task === "induction"
       ? panel(
           `Accuracy${note}`,
-          curves(({ accuracies }) => smoothed(accuracies, steps, log)),
+          curves(({ field }) => smoothed(field.at("accuracies"), steps, log)),
           false,
         )
       : panel("Loss on held-out text", heldOut),
@@ -110,6 +122,7 @@ function ratePanels(runs: Run[], settings: Settings, baselines: Baselines): Pane
     ...(own[0] && { style: own[0].run.style }),
     x: own.map(({ rate }) => rate),
     y: own.map(({ run }) => run.finalLoss),
+    fieldAt: (at: number) => own[at]?.run.field.at("finalLoss").placed({ name: "Learning rate", at: own[at].rate }),
   }));
   const inWords = lines.map(
     ({ label, x, y }) =>
@@ -148,7 +161,10 @@ function guessPanels(runs: Run[], step: number): Panel[] {
 
 export function present(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
   const looks = describeRuns(settings.runs);
-  const runs = result.runs.map((run, index) => ({ ...run, ...looks[index] }) as Run);
+  const runs = fieldOf(result)
+    .at("runs")
+    .entries()
+    .map((run, index) => ({ ...run, ...looks[index] }) as Run);
   const { letterFrequencyLoss } = result;
   const baselines = { task: settings.task, letterFrequencyLoss, letterPairLoss: runs[0]?.letterPairLoss };
   const scrubber = scrubberOf(recordedSteps(result), settings.atStep, change);

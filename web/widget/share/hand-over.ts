@@ -1,4 +1,5 @@
 import { problemText } from "../../kit/index.ts";
+import { plainTable } from "../../kit/numbers-shown.ts";
 import type { Host, Status } from "../host.ts";
 import { spellOut } from "../settings/settings.ts";
 import type { Handover } from "../widget-bridge.ts";
@@ -17,7 +18,7 @@ export function handOver(host: Host | null, status: Status): Handover {
   return {
     settings: host ? spellOut(host.schema, host.settings) : {},
     error,
-    figure: figure && { result: host?.result, finding: figure.caption, ...figure.table() },
+    figure: figure && { result: host?.result, finding: figure.caption, ...plainTable(figure.table()) },
     proceed: status.state === "ready" ? status.proceed?.action : undefined,
     pytorch: host && error === null ? pytorch(host) : { scripts: [] },
   };
