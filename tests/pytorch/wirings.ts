@@ -1,0 +1,7 @@
+/** Wirings that a block which is a module makes hard: values that pass between blocks, and parameters that do. */
+export const HARD_WIRINGS = {
+  "a learned value that later blocks read": "if l == 0: a = learned(0.5, d)\nx = x + a * F(norm(x))",
+  "parameters that nothing reads": "unused = ffn(x)\nx = x + F(norm(x)) + detach(linear(x))",
+  "parts before and after the blocks":
+    "y = attention(x)\nfor l in range(L):\n  if l: x = x + ffn(norm(x)) * y\nx = learned(2) * ffn(x) * l",
+};
