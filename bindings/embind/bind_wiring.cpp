@@ -36,18 +36,30 @@ val wirings(const val& placement, int layers, int width) {
   });
 }
 
-val operationOf(const Operation& operation) {
-  constexpr std::array shapes{"number", "channel", "token", "stream"};
-  const bool isInput = operation.verb == Verb::input;
-  std::vector<int> inputs;
-  for (const WireId wire : {operation.left, operation.right})
-    if (wire != noWire) inputs.push_back(wire);
-  return record({{"verb", val(nameOf(operation.verb))},
-                 {"inputs", array(inputs)},
-                 {"shape", val(shapes.at(2 * operation.shape.perToken + operation.shape.perChannel))},
+val functionList() {
+  return array(functions, [](const Function& function) {
+    const std::span keywords(function.keywords.begin(), std::ranges::find(function.keywords, ""));
+    return record({{"name", val(function.name)},
+                   {"class", toJs(function.kind)},
+                   {"usage", text(function.usage)},
+                   {"label", text(function.label)},
+                   {"pytorch", text(function.pytorch)},
+                   {"keywords", array(keywords, text)}});
+  });
+}
+
+val operationOf(const Operation& operation, Index streamWidth) {
+  const auto [perToken, width] = operation.shape;
+  const char* shape = perToken ? (width == streamWidth ? "stream" : "token") : width > 1 ? "channel" : "number";
+  const bool isInput = operation.verb() == Verb::input;
+  return record({{"verb", val(operation.function->name)},
+                 {"class", toJs(operation.kind())},
+                 {"inputs", array(operation.inputs)},
+                 {"shape", val(shape)},
+                 {"width", val(width)},
                  {"factor", val(operation.factor)},
                  {"offset", val(operation.offset + 0)},
-                 {"block", operation.name.block == Name::noBlock ? val::null() : val(operation.name.block)},
+                 {"block", blockOf(operation)},
                  {"tap", val(isInput ? "input" : (operation.name / "output").text())},
                  {"line", val(operation.position.line)},
                  {"column", val(operation.position.column)}});
@@ -56,16 +68,19 @@ val operationOf(const Operation& operation) {
 val circuitOf(const val& placement, int layers, int width) {
   return guarded([&] {
     const Circuit circuit = lower(readPlacement(placement), layers, width);
-    return record({{"operations", array(circuit.operations, operationOf)},
-                   {"stageEnds", array(circuit.stageEnds)},
-                   {"boundaries", array(circuit.boundaries)},
-                   {"output", val(circuit.output)}});
+    return record(
+        {{"operations", array(circuit.operations, [=](const Operation& each) { return operationOf(each, width); })},
+         {"stageEnds", array(circuit.stageEnds)},
+         {"boundaries", array(circuit.boundaries)},
+         {"output", val(circuit.output)}});
   });
 }
 
 val treeOf(const Syntax& node) {
-  constexpr std::array kinds{"number", "name",    "unary",  "binary", "compare", "link",
-                             "call",   "keyword", "assign", "if",     "suite",   "forF"};
+  constexpr static std::array kinds{"number", "name",  "word",  "unary",   "binary", "compare", "link",
+                                    "choice", "call",  "apply", "keyword", "list",   "tuple",   "comprehension",
+                                    "over",   "index", "slice", "omitted", "assign", "if",      "loop",
+                                    "suite",  "forF"};
   return record({{"kind", val(kinds.at(static_cast<std::size_t>(node.kind)))},
                  {"text", text(node.text)},
                  {"children", array(node.children, treeOf)},
@@ -94,6 +109,7 @@ val parsed(const val& source) {
 
 EMSCRIPTEN_BINDINGS(wiring) {
   emscripten::function("presets", presetList);
+  emscripten::function("functions", functionList);
   emscripten::function("wiring", wirings);
   emscripten::function("circuit", circuitOf);
   emscripten::function("checkProgram", checkProgram);

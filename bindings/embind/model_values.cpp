@@ -97,6 +97,16 @@ val shapeOf(const Parameter& parameter) {
                                                     : std::vector<int>{parameter.rows, parameter.cols});
 }
 
+val toJs(FunctionClass kind) {
+  constexpr static std::array names{"input",  "norm",     "sublayer", "matrix", "numbers", "curve",
+                                    "detach", "channels", "sum",      "scale",  "building"};
+  return val(names.at(static_cast<std::size_t>(kind)));
+}
+
+val blockOf(const Operation& operation) {
+  return operation.name.block == Name::noBlock ? val::null() : val(operation.name.block);
+}
+
 val toJs(const Summary& summary) {
   return record({{"mean", val(summary.mean)}, {"std", val(summary.std)}, {"magnitude", val(summary.magnitude)}});
 }

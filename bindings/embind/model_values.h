@@ -24,6 +24,9 @@ val shapedTensor(Shape shape, BatchShape batch, View<T> values) {
   return record({{"shape", axesOf(shape, batch)}, {"data", typedArray(values)}});
 }
 val shapeOf(const Parameter& parameter);
+val toJs(FunctionClass kind);
+/// Null outside the blocks.
+val blockOf(const Operation& operation);
 val toJs(const Summary& summary);
 val toJs(const StreamProfile& profile);
 val toJs(const Profile& profile);

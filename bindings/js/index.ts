@@ -103,6 +103,8 @@ export type {
   CatalogueEntry,
   Circuit,
   CircuitOperation,
+  FunctionClass,
+  LanguageFunction,
   Placement,
   PlacementPreset,
   Wiring,

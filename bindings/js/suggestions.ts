@@ -33,12 +33,27 @@ const SYNONYMS: Readonly<Record<string, string>> = {
   ffn: "mlp ff feedforward",
   detach: "stopgradient stopgrad sg",
   learned: "param parameter",
+  cat: "concat concatenate",
+  split: "chunk",
+  mean: "avg average",
+  silu: "swish",
 };
 
 const bare = (word: string) => word.toLowerCase().replace(/[^a-z0-9]/g, "");
 
-/** The known word that `word` is a synonym or a slip of, if there is one. */
-export function meant(word: string, known: readonly string[]): string | undefined {
+/** Letters that changed places or were doubled, or in a long word one that is wrong or missing. */
+function isSlipOfTheHand(typed: string, name: string): boolean {
+  const letters = (word: string) => [...word.replace(/(.)\1+/g, "$1")].sort().join("");
+  return (
+    letters(typed) === letters(name) || (name.length > 5 && typed.length <= name.length && distance(typed, name) < 2)
+  );
+}
+
+/**
+ * The known word that `word` is a synonym or a slip of, if there is one. In `mathematics` one letter makes another
+ * function, as in sin and min or sqrt and rsqrt, so there a near word is not enough.
+ */
+export function meant(word: string, known: readonly string[], mathematics = false): string | undefined {
   const typed = bare(word.slice(0, 100));
   const synonym = known.find((name) => Object.hasOwn(SYNONYMS, name) && SYNONYMS[name]?.split(" ").includes(typed));
   if (synonym) return synonym;
@@ -50,13 +65,14 @@ export function meant(word: string, known: readonly string[]): string | undefine
     // Of names that are equally near, one that starts alike wins: "f16" is to suggest "fp16", not "bf16".
     const slips = distance(typed, other) + (other[0] === typed[0] ? 0 : 0.5);
     const isNear = Math.floor(slips) <= allowed && slips < Math.min(typed.length, other.length);
-    if (isNear && slips < (best?.slips ?? Number.POSITIVE_INFINITY)) best = { name, slips };
+    if (!isNear || (mathematics && !isSlipOfTheHand(typed, other))) continue;
+    if (slips < (best?.slips ?? Number.POSITIVE_INFINITY)) best = { name, slips };
   }
   return best?.name;
 }
 
 /** The end of a message, or nothing where any guess would be far-fetched. */
-export function suggestion(word: string, known: readonly string[]): string {
-  const name = meant(word, known);
+export function suggestion(word: string, known: readonly string[], mathematics = false): string {
+  const name = meant(word, known, mathematics);
   return name === undefined ? "" : `; did you mean "${name}"?`;
 }

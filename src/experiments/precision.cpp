@@ -25,10 +25,11 @@ Precision precision(const TanhStack& stack, FloatFormat format) {
   roundTo(format, roundedInput);
   const std::vector<Tap> boundaries = boundaryTaps(model.graph);
   std::vector<Tap> streams = boundaries;
-  const std::vector<std::vector<WireId>> carried = model.circuit.carriedWires();
+  const Circuit& circuit = model.circuit;
+  const std::vector<std::vector<WireId>> live = circuit.liveStreams();
   for (int stage = 0; stage <= stack.layers; ++stage)
-    for (const WireId wire : carried[stage])
-      if (wire != model.circuit.boundaries[stage] && model.circuit[wire].shape.isStream())
+    for (const WireId wire : live[stage])
+      if (wire >= circuit.startOf(stage) && wire != circuit.boundaries[stage])
         streams.push_back({model.wires[wire], false, stage});
 
   StackRun exactRun(model, boundaries, model.input);

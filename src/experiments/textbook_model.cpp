@@ -15,16 +15,16 @@ constexpr struct {
 } ordinary;
 
 ValueId addSublayer(Graph& graph, const TextbookSpec& spec, const Operation& call, ValueId h) {
-  if (call.verb == Verb::linear || call.changesSublayer())
+  if (call.verb() == Verb::linear || !call.isPlain())
     refuseAt(call.position, "the textbook's layers have no linear, and no keyword but gain; use a transformer for this",
              Error::Code::unsupported);
   const auto project = [&](const char* part, ValueId x, Index outputs) {
     const ValueId weight =
-        graph.declare({call.name / part, graph.shapes[x].width, outputs, Storage::matrix, 0, call.factor});
+        graph.declare({call.name / part, graph.shapes[x].width, outputs, Storage::matrix, {}, call.factor});
     return graph.add(op::Linear{}, {x, weight}, {Shape::perToken(outputs)});
   };
   if (spec.sublayers == TextbookSublayers::given) return graph.add(op::Given{1}, {}, {graph.shapes[h]});
-  if (call.verb == Verb::ffn)
+  if (call.verb() == Verb::ffn)
     return project("down", graph.add(plain(Curve::relu), {project("up", h, spec.hidden)}), spec.width);
   const ValueId projected = project("weight", h, spec.width);
   if (spec.sublayers == TextbookSublayers::attentionAndFfn) return projected;
@@ -38,11 +38,16 @@ TextbookModel::TextbookModel(const TextbookSpec& spec)
       circuit(
           lower(spec.placement, spec.layers, spec.width,
                 spec.sublayers == TextbookSublayers::attentionAndFfn ? Sublayers::attentionAndFfn : Sublayers::one)) {
+  for (const Operation& operation : circuit.operations)
+    if (operation.owner.isShared)
+      refuseAt(operation.position, "the textbook's layers share no weights; use a transformer for this",
+               Error::Code::unsupported);
   const ValueId input = graph.add(op::Given{0}, {}, {Shape::perToken(spec.width)});
-  wires = assemble(graph, circuit, input, spec.norm,
-                   [&](const Operation& call, ValueId h) { return addSublayer(graph, spec, call, h); });
+  wires = assemble(graph, circuit, input, spec.norm, [&](const Operation& call, const std::vector<ValueId>& inputs) {
+            return addSublayer(graph, spec, call, inputs[0]);
+          }).values;
   const ValueId x = wires[circuit.output];
-  graph.finish(spec.finalNorm ? addNorm(graph, {"finalNorm"}, spec.norm, x) : x);
+  graph.finish(spec.finalNorm ? addNorm(graph, Name{"finalNorm"}, spec.norm, x) : x);
 }
 
 Cost TextbookModel::estimate(const Holdings& holdings) const {
@@ -52,7 +57,7 @@ Cost TextbookModel::estimate(const Holdings& holdings) const {
   const WeightLayout layout(graph, scalar, Residence::oneStage);
   const auto stream = static_cast<double>(batch.positions() * spec.width);
   Cost cost;
-  cost.bytes = graph.bytes() + bytesHeld(circuit.operations) + holdings.runs * runBytes(plan, batch, scalar) +
+  cost.bytes = graph.bytes() + circuit.bytes() + holdings.runs * runBytes(plan, batch, scalar) +
                scalar * (static_cast<double>(layout.size) +
                          stream * (holdings.streams + holdings.streamsPerLayer * spec.layers));
   cost.spend(graph, plan, batch, scalar, holdings.runs);

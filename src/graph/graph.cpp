@@ -6,11 +6,10 @@ Traits Node::traits() const {
   return std::visit([](const auto& each) { return each.traits(); }, op);
 }
 
-ValueId Graph::add(const Op& op, std::initializer_list<ValueId> inputs, std::initializer_list<Shape> outputs) {
+ValueId Graph::add(const Op& op, const std::vector<ValueId>& inputs, std::initializer_list<Shape> outputs) {
   Node& node = nodes.emplace_back(Node{op, static_cast<int>(ports.size()), 0});
   const int inputCount = node.traits().inputs;
-  for (int port = 0; port < inputCount; ++port)
-    ports.push_back(port < std::ssize(inputs) ? inputs.begin()[port] : noValue);
+  for (int port = 0; port < inputCount; ++port) ports.push_back(port < std::ssize(inputs) ? inputs[port] : noValue);
   const auto result = static_cast<ValueId>(shapes.size());
   for (const Shape& shape : outputs) {
     ports.push_back(static_cast<ValueId>(shapes.size()));
@@ -22,9 +21,12 @@ ValueId Graph::add(const Op& op, std::initializer_list<ValueId> inputs, std::ini
 
 ValueId Graph::declare(Parameter parameter) {
   parameter.value = static_cast<ValueId>(shapes.size());
+  if (parameter.name.isShared) {
+    const auto [known, isNew] = shared_.emplace(parameter.name.text(), parameter.value);
+    if (!isNew) return known->second;
+  }
   shapes.push_back({Shape::Rows::one, parameter.cols});
-  parameters.push_back(parameter);
-  return parameter.value;
+  return parameters.emplace_back(std::move(parameter)).value;
 }
 
 ValueId Graph::label(const Name& name, ValueId value) {
@@ -46,6 +48,7 @@ void Graph::finish(ValueId result) {
   endStage(result);
   boundaries.pop_back();
   output = result;
+  shared_.clear();
   nodes.shrink_to_fit();
   ports.shrink_to_fit();
   shapes.shrink_to_fit();

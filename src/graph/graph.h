@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,13 +35,14 @@ enum class Storage : std::uint8_t {
   streamed,
 };
 
-/// A value that the weights supply. It starts as `constant`, or as normal draws if it has a `std`.
+/// A value that the weights supply. A vector starts as `starts`, and a matrix as normal draws.
 struct Parameter {
   Name name;
   Index rows = 1;
   Index cols = 1;
   Storage storage = Storage::vector;
-  double constant = 0;
+  /// A number for each channel, or one for all.
+  std::vector<double> starts{};
   double std = 0;
   ValueId value = noValue;
 };
@@ -74,11 +76,10 @@ struct Graph {
   ValueId output = noValue;
 
   /// Returns the op's result, which any extra outputs follow in number. Inputs left out at the end are absent.
-  ValueId add(const Op& op, std::initializer_list<ValueId> inputs, std::initializer_list<Shape> outputs);
+  ValueId add(const Op& op, const std::vector<ValueId>& inputs, std::initializer_list<Shape> outputs);
   /// For a result in the shape of the first input.
-  ValueId add(const Op& op, std::initializer_list<ValueId> inputs) {
-    return add(op, inputs, {shapes[*inputs.begin()]});
-  }
+  ValueId add(const Op& op, const std::vector<ValueId>& inputs) { return add(op, inputs, {shapes[inputs.front()]}); }
+  /// Under a shared name that has been declared before, it returns that value.
   ValueId declare(Parameter parameter);
   /// Returns `value`.
   ValueId label(const Name& name, ValueId value);
@@ -94,6 +95,10 @@ struct Graph {
   [[nodiscard]] double parameterCount() const;
   /// Of the description itself.
   [[nodiscard]] double bytes() const;
+
+ private:
+  /// Held only until the graph is finished.
+  std::map<std::string, ValueId> shared_;
 };
 
 }  // namespace normlab

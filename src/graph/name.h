@@ -12,8 +12,10 @@ struct Name {
 
   const char* stem = "";
   std::int16_t block = noBlock;
+  /// Of parameters that several calls read, and that only the first of these makes.
+  bool isShared = false;
   /// Follows the stem unless it is 0.
-  std::int16_t number = 0;
+  int number = 0;
   const char* part = nullptr;
   const char* leaf = nullptr;
 

@@ -18,10 +18,14 @@ class Planner {
         plan_(plan),
         valueTaps_(tapsBy([](const Tap& tap) { return tap.gradient || tap.afterStage >= 0 ? -1 : tap.value; })),
         stageTaps_(tapsBy([](const Tap& tap) { return tap.afterStage; })),
-        gradientTaps_(tapsBy([](const Tap& tap) { return tap.gradient ? tap.value : -1; })),
+        gradientTaps_(tapsBy([](const Tap& tap) { return tap.gradient && isOfWhole(tap) ? tap.value : -1; })),
+        edgeTaps_(tapsBy([](const Tap& tap) { return tap.edge; })),
         placeOf_(graph.shapes.size(), nowhere),
         gradientOf_(graph.shapes.size(), nowhere),
-        needsGradient_(graph.shapes.size()) {
+        needsGradient_(graph.shapes.size()),
+        isStopped_(graph.shapes.size()) {
+    for (const Tap& tap : request.taps) needsGradient_[tap.value] |= tap.gradient ? 1 : 0;
+    for (const ValueId value : request.stopped) isStopped_[value] = true;
     const auto count = static_cast<int>(graph.parameters.size());
     plan.firstSlot = 1 + 2 * count;
     plan.tapPlaces.resize(request.taps.size());
@@ -39,18 +43,19 @@ class Planner {
         forward(node);
         for (const ValueId value : outputsOf(node))
           valueTaps_.forEach(value, [&](int tap) { show(tap, placeOf_[value]); });
-        const ValueId result = outputsOf(node).front();
-        needsGradient_[result] = gradientTaps_.has(result) || hasUseForGradient(node);
+        needsGradient_[outputsOf(node).front()] |= hasUseForGradient(node) ? 1 : 0;
       }
-      stageTaps_.forEach(stage, [&](int tap) { show(tap, placeOf_[request_.taps[tap].value]); });
+      showAfter(stage, false);
       plan_.stageEnds.push_back(now());
     }
     plan_.output = read(placeOf_[graph_.output]);
   }
 
   void backwardPass() {
-    plan_.outputGradient = gradientOf_[graph_.output] = fresh(graph_.output);
+    plan_.outputGradient = fresh(graph_.output);
+    if (!isStopped_[graph_.output]) gradientOf_[graph_.output] = plan_.outputGradient;
     for (int stage = graph_.stageCount() - 1; stage >= 0; --stage) {
+      showAfter(stage, true);
       const int first = graph_.startOf(stage).nodes;
       const int end = graph_.stageEnds[stage].nodes;
       // The last block and what follows it are still at hand.
@@ -114,7 +119,7 @@ class Planner {
 
     showGradient(outputs.front());
     if (runs && traits.backward == Backward::passesOn) {
-      for (const ValueId input : graph_.portsOf(node).first(traits.inputs)) give(input, gradientOf_[outputs.front()]);
+      for (int port = 0; port < traits.inputs; ++port) give(node.firstPort + port, gradientOf_[outputs.front()]);
     } else if (runs) {
       backward(index);
     }
@@ -129,32 +134,49 @@ class Planner {
       return port < traits.inputs && ports[port] != noValue && !contains(traits.noGradient, port) &&
              placeOf_[ports[port]] >= plan_.firstSlot;
     };
-    // Other values may hold the same gradient so far. If none does, the copy takes its place and costs nothing.
-    const bool adds = traits.backward == Backward::writesOrAdds && gradientOf_[ports[0]] != nowhere;
-    if (adds) gradientOf_[ports[0]] = emit(Step::Action::copy, ports[0], gradientOf_[ports[0]]);
+    // The op adds straight to a value's gradient where it can, unless its own share is looked at or thrown away.
+    const bool alwaysAdds = traits.backward == Backward::adds;
+    std::vector<bool> addsTo(node.portCount);
+    std::vector<int> zeroedShares(node.portCount, nowhere);
+    for (int port = 0; port < traits.inputs; ++port) {
+      if (!getsShare(port)) continue;
+      int& gradient = gradientOf_[ports[port]];
+      const bool canAdd = alwaysAdds || (traits.backward == Backward::writesOrAdds && port == 0 && gradient != nowhere);
+      addsTo[port] = canAdd && !edgeTaps_.has(node.firstPort + port) && !isStopped_[ports[port]];
+      // Other values may hold the same gradient so far. If none does, the copy takes its place and costs nothing.
+      if (addsTo[port]) {
+        gradient = emit(gradient == nowhere ? Step::Action::zero : Step::Action::copy, ports[port], gradient);
+      } else if (alwaysAdds) {
+        zeroedShares[port] = emit(Step::Action::zero, ports[port], nowhere);
+      }
+    }
 
     for (int port = 0; port < node.portCount; ++port) {
       const int place = ports[port] == noValue ? nowhere : placeOf_[ports[port]];
-      const bool isAtHand = contains(traits.backwardReads, port) || place < plan_.firstSlot;
+      const bool isAtHand = traits.backwardNeeds(port) || place < plan_.firstSlot;
       plan_.places.push_back(contains(traits.scratch, port) ? fresh(ports[port]) : isAtHand ? read(place) : nowhere);
     }
     const std::size_t shares = plan_.places.size();
-    const auto isNewShare = [&](int port) { return getsShare(port) && !(adds && port == 0); };
+    const auto isNewShare = [&](int port) { return getsShare(port) && !addsTo[port]; };
     for (int port = 0; port < node.portCount; ++port) {
       const int mayReplace = port == 0 && traits.inPlace ? gradientOf_[ports[traits.inputs]] : nowhere;
-      plan_.places.push_back(isNewShare(port)         ? fresh(ports[port], mayReplace)
-                             : ports[port] == noValue ? nowhere
-                                                      : read(gradientOf_[ports[port]]));
+      plan_.places.push_back(zeroedShares[port] != nowhere ? read(zeroedShares[port])
+                             : isNewShare(port)            ? fresh(ports[port], mayReplace)
+                             : ports[port] == noValue      ? nowhere
+                                                           : read(gradientOf_[ports[port]]));
     }
-    endStep(Step::Action::backward, index, adds ? Write::add : Write::replace);
+    endStep(Step::Action::backward, index, addsTo[0] ? Write::add : Write::replace);
     for (int port = 0; port < traits.inputs; ++port) {
-      if (isNewShare(port)) give(ports[port], plan_.places[shares + port]);
+      if (isNewShare(port)) give(node.firstPort + port, plan_.places[shares + port]);
       if (contains(traits.overwrites, port)) gradientOf_[ports[port]] = nowhere;  // so it is not zeroed
     }
   }
 
-  /// Adds one reader's share to the gradient of a value.
-  void give(ValueId value, int share) {
+  /// Adds one reader's share to the gradient of the value that it reads along this edge.
+  void give(int edge, int share) {
+    const ValueId value = graph_.ports[edge];
+    if (isStopped_[value]) return;
+    edgeTaps_.forEach(edge, [&](int tap) { show(tap, share); });
     int& gradient = gradientOf_[value];
     gradient = gradient == nowhere ? share : emit(Step::Action::add, value, gradient, share);
   }
@@ -182,6 +204,15 @@ class Planner {
   void showGradient(ValueId value) {
     gradientTaps_.forEach(value, [&](int tap) { show(tap, gradientOf_[value]); });
   }
+
+  void showAfter(int stage, bool gradients) {
+    stageTaps_.forEach(stage, [&](int index) {
+      const Tap& tap = request_.taps[index];
+      const int place = (gradients ? gradientOf_ : placeOf_)[tap.value];
+      if (tap.gradient == gradients && place != nowhere) show(index, place);
+    });
+  }
+  static bool isOfWhole(const Tap& tap) { return tap.afterStage == Tap::none && tap.edge == Tap::none; }
 
   /// A step that makes a new buffer, in the shape of `value`, from up to two others.
   int emit(Step::Action action, ValueId value, int first, int second = nowhere) {
@@ -212,7 +243,7 @@ class Planner {
     return graph_.portsOf(node).subspan(node.traits().inputs);
   }
   [[nodiscard]] Buckets tapsBy(int (*keyOf)(const Tap&)) const {
-    const std::size_t keys = std::max(graph_.shapes.size(), graph_.stageEnds.size());
+    const std::size_t keys = std::max({graph_.shapes.size(), graph_.stageEnds.size(), graph_.ports.size()});
     return {keys, request_.taps.size(), [&](int tap) { return keyOf(request_.taps[tap]); }};
   }
 
@@ -222,11 +253,13 @@ class Planner {
   Buckets valueTaps_;
   Buckets stageTaps_;
   Buckets gradientTaps_;
+  Buckets edgeTaps_;
   std::vector<Lifetime> buffers_;
   // For each value
   std::vector<int> placeOf_;
   std::vector<int> gradientOf_;
   std::vector<int> needsGradient_;
+  std::vector<bool> isStopped_;
   int stepStart_ = 0;
 };
 

@@ -9,12 +9,15 @@ namespace normlab {
 
 /// Asks to be shown a value, or the gradient of the loss with respect to it, as soon as that is complete.
 struct Tap {
-  static constexpr int atOnce = -1;
+  static constexpr int none = -1;
 
   ValueId value;
   bool gradient = false;
-  /// Shows the value at the end of this stage instead, where it stays until the next stage starts.
-  int afterStage = atOnce;
+  /// Shows the value at the end of this stage instead, where it stays until the next stage starts. Of a gradient, it
+  /// shows the part that comes from the later stages, if any does.
+  int afterStage = none;
+  /// Shows the part of the gradient that comes back along this one of Graph::ports, if any does.
+  int edge = none;
 };
 
 enum class Gradients : std::uint8_t { none, ofTaps, ofTapsAndParameters };
@@ -25,6 +28,8 @@ struct Request {
   Gradients gradients = Gradients::none;
   /// Keeps only what passes between stages, and computes each stage again when the backward pass gets there.
   bool recompute = false;
+  /// No gradient reaches these values, as if each were read through `detach`.
+  std::vector<ValueId> stopped{};
 };
 
 /// A tap for each boundary, in order.

@@ -35,8 +35,7 @@ Weights<T>::Weights(const Graph& graph, Residence residence)
 template <class T>
 void Weights<T>::restart(int stage) {
   for (const Parameter& parameter : graph_.parametersOf(stage))
-    if (parameter.storage == Storage::vector)
-      std::fill_n(valuesOf(parameter).data, parameter.cols, static_cast<T>(parameter.constant));
+    if (parameter.storage == Storage::vector) fillRow(parameter.starts, valuesOf(parameter));
 }
 
 template <class T>

@@ -67,6 +67,47 @@ struct Sigmoid {
   }
 };
 
+template <class T>
+struct Sqrt {
+  using V = simd::Vec<T>;
+  static V value(V x) { return simd::sqrt(x); }
+  static V backward(V x, V gradient) { return gradient / (2 * simd::sqrt(x)); }
+};
+
+template <class T>
+struct Log {
+  using V = simd::Vec<T>;
+  static V value(V x) {
+    return simd::eachLane(x, [](double lane) { return std::log(lane); });
+  }
+  static V backward(V x, V gradient) { return gradient / x; }
+};
+
+template <class T>
+struct Exp {
+  using V = simd::Vec<T>;
+  static V value(V x) {
+    return simd::eachLane(x, [](double lane) { return std::exp(lane); });
+  }
+  static V backward(V x, V gradient) { return gradient * value(x); }
+};
+
+template <class T>
+struct Abs {
+  using V = simd::Vec<T>;
+  static V value(V x) { return simd::max(x, -x); }
+  static V backward(V x, V gradient) { return simd::where(x > 0, gradient) - simd::where(x < 0, gradient); }
+};
+
+template <class T>
+struct Erf {
+  using V = simd::Vec<T>;
+  static V value(V x) { return simd::erf(x); }
+  static V backward(V x, V gradient) {
+    return gradient * simd::expOfNegative(-x * x) * (2 * std::numbers::inv_sqrtpi_v<T>);
+  }
+};
+
 template <class T, class Body>
 void withCurve(Curve curve, const Body& body) {
   switch (curve) {
@@ -76,6 +117,11 @@ void withCurve(Curve curve, const Body& body) {
     case Curve::silu: return body(Silu<T>{});
     case Curve::tanh: return body(Tanh<T>{});
     case Curve::sigmoid: return body(Sigmoid<T>{});
+    case Curve::sqrt: return body(Sqrt<T>{});
+    case Curve::log: return body(Log<T>{});
+    case Curve::exp: return body(Exp<T>{});
+    case Curve::abs: return body(Abs<T>{});
+    case Curve::erf: return body(Erf<T>{});
   }
 }
 

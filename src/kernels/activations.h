@@ -6,7 +6,7 @@
 
 namespace normlab {
 
-enum class Curve : std::uint8_t { relu, gelu, geluTanh, silu, tanh, sigmoid };
+enum class Curve : std::uint8_t { relu, gelu, geluTanh, silu, tanh, sigmoid, sqrt, log, exp, abs, erf };
 
 /// y = curve(x), on views without gaps. y may be x.
 template <class T>

@@ -76,4 +76,20 @@ inline Gaussian<F64> gaussian(F64 x) {
   return {0.5 * F64{std::erfc(z[0]), std::erfc(z[1])}, expOfNegative(-0.5 * x * x) * inverseSqrtTwoPi};
 }
 
+template <class V, class Function>
+V eachLane(V x, const Function& function) {
+  for (std::size_t lane = 0; lane < sizeof x / sizeof x[0]; ++lane) x[lane] = function(x[lane]);
+  return x;
+}
+
+/// Near zero the formula above cancels, so there it is the Taylor series.
+inline F32 erf(F32 x) {
+  F32 series = splat(-1.0F / 1320);
+  for (const float coefficient : {1.0F / 216, -1.0F / 42, 1.0F / 10, -1.0F / 3, 1.0F})
+    series = multiplyAdd(series, x * x, splat(coefficient));
+  const F32 far = 2 * gaussian(x * std::numbers::sqrt2_v<float>).below - 1;
+  return abs(x) < 0.5F ? series * x * (2 * std::numbers::inv_sqrtpi_v<float>) : far;
+}
+inline F64 erf(F64 x) { return F64{std::erf(x[0]), std::erf(x[1])}; }
+
 }  // namespace normlab::simd

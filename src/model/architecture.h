@@ -1,7 +1,6 @@
 #pragma once
 
-#include "graph/graph.h"
-#include "model/config.h"
+#include "model/assembly.h"
 
 namespace normlab {
 
@@ -14,9 +13,16 @@ struct Architecture {
     return config.tiedHead ? graph.parameters.front() : graph.parameters.back();
   }
 
+  /// Of the description itself.
+  [[nodiscard]] double bytes() const {
+    return graph.bytes() + circuit.bytes() + bytesHeld(layout.values) + bytesHeld(layout.nodeEnds);
+  }
+
   /// With `finalNorm` decided.
   ModelConfig config;
+  Circuit circuit;
   Graph graph;
+  Layout layout;
 };
 
 }  // namespace normlab

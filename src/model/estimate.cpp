@@ -41,7 +41,7 @@ double bytesFor(const Architecture& model, const Plan& plan, const Job& job) {
   const double perToken = (1.0 * job.logitCopies * config.vocab + 1.0 * streams * config.width) * scalar +
                           sizeof(std::int32_t) * (job.scoresTokens ? 2 : 1);
   const Count slice = job.scoresTokens ? logitSlice(job.batch, config).bytes(scalar) : 0;
-  return model.graph.bytes() + weights + runBytes(plan, job.batch, scalar) + static_cast<double>(slice) +
+  return model.bytes() + weights + runBytes(plan, job.batch, scalar) + static_cast<double>(slice) +
          perToken * static_cast<double>(job.batch.positions());
 }
 

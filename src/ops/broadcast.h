@@ -12,22 +12,33 @@ struct Broadcast {
 
   template <class T>
   void forward(const Frame<T>& f) const {
-    forEachRepeat(f[x], f[y], [](T& original, T& repeat) { repeat = original; });
+    for (Index row = 0; row < f[y].rows; ++row) {
+      const View<T> original = originalOf(f[x], row);
+      if (original.cols == 1) {
+        f[y].rowArray(row) = *original.data;
+      } else {
+        f[y].rowArray(row) = original.flat();
+      }
+    }
   }
 
   template <class T>
   void backward(const Frame<T>& f) const {
     f.gradient(x).flat().setZero();
-    forEachRepeat(f.gradient(x), f.gradient(y), [](T& original, T& repeat) { original += repeat; });
+    for (Index row = 0; row < f.gradient(y).rows; ++row) {
+      const View<T> original = originalOf(f.gradient(x), row);
+      if (original.cols == 1) {
+        for (const T repeat : f.gradient(y).rowArray(row)) *original.data += repeat;
+      } else {
+        original.flat() += f.gradient(y).rowArray(row);
+      }
+    }
   }
 
  private:
-  template <class T, class Visit>
-  static void forEachRepeat(View<T> small, View<T> large, const Visit& visit) {
-    for (Index row = 0; row < large.rows; ++row) {
-      T* originals = small.row(small.rows == 1 ? 0 : row);
-      for (Index col = 0; col < large.cols; ++col) visit(originals[small.cols == 1 ? 0 : col], large.row(row)[col]);
-    }
+  template <class T>
+  static View<T> originalOf(View<T> small, Index row) {
+    return small.rowRange(small.rows == 1 ? 0 : row, 1);
   }
 };
 

@@ -10,9 +10,14 @@ struct Linear {
   enum Port : std::uint8_t { x, weight, bias, y };
 
   bool packed = false;
+  /// Other ops read the same weight.
+  bool isShared = false;
 
-  static Traits traits() {
-    return {.inputs = 3, .backwardReads = ports(x), .overwrites = ports(weight), .backward = Backward::writesOrAdds};
+  [[nodiscard]] Traits traits() const {
+    return {.inputs = 3,
+            .backwardReads = ports(x),
+            .overwrites = isShared ? Ports{} : ports(weight),
+            .backward = Backward::writesOrAdds};
   }
   static Effort effort(BatchShape batch, Index inputs, Index outputs) {
     return {.flops = 2 * static_cast<double>(batch.positions() * inputs * outputs)};
@@ -27,7 +32,8 @@ struct Linear {
   void backward(const Frame<T>& f) const {
     const View<T> dy = f.gradient(y);
     multiplyABt(dy, Operand<T>(f[weight], packed), f.gradient(x), {.write = f.write});
-    if (f.wantsGradient(weight)) multiplyAtB(f[x], dy, f.gradient(weight));
+    if (f.wantsGradient(weight))
+      multiplyAtB(f[x], dy, f.gradient(weight), {.write = isShared ? Write::add : Write::replace});
     if (f.wantsGradient(bias))
       for (Index row = 0; row < dy.rows; ++row) f.gradient(bias).flat() += dy.rowArray(row);
   }

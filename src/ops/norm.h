@@ -14,10 +14,13 @@ struct Norm {
 
   RowNormKind kind;
   double eps;
+  /// Otherwise the gain and the bias are values that stay as they are.
+  bool learns = true;
 
-  static Traits traits() {
+  [[nodiscard]] Traits traits() const {
     return {.inputs = 3,
-            .backwardReads = ports(normalised, inverseScale),
+            .backwardReads = ports(gain, normalised, inverseScale),
+            .noGradient = learns ? Ports{} : ports(gain, bias),
             .backward = Backward::writesOrAdds,
             .inPlace = true};
   }

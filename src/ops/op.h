@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "ops/batch.h"
 
@@ -12,10 +13,10 @@
 /// reads it: the op's own backward pass, or a tap.
 namespace normlab {
 
-/// A set of ports.
+/// A set of an op's first ports.
 using Ports = std::uint16_t;
 constexpr Ports ports(auto... each) { return ((1U << each) | ...); }
-constexpr bool contains(Ports set, int port) { return (set >> port & 1U) != 0; }
+constexpr bool contains(Ports set, int port) { return port < 16 && (set >> port & 1U) != 0; }
 
 /// How an op's inputs get their gradients. Those of parameters are added to, unless Traits::overwrites says otherwise.
 enum class Backward : std::uint8_t {
@@ -23,6 +24,8 @@ enum class Backward : std::uint8_t {
   writes,
   /// `backward` writes or adds that of its first input, as `Frame::write` says, which saves a pass over it.
   writesOrAdds,
+  /// `backward` adds to each, so several inputs may be one value.
+  adds,
   /// Each is the result's gradient itself, so there is no `backward`.
   passesOn,
 };
@@ -38,10 +41,16 @@ struct Traits {
   /// Outputs that are working space for one call.
   Ports scratch = 0;
   Backward backward = Backward::writes;
+  /// In place of `backwardReads`, for an op with any number of inputs: it reads them all.
+  bool readsInputs = false;
   /// The result may share memory with the first input, and that input's gradient with the result's.
   bool inPlace = false;
   /// The result is the first input under another name, so there is no `forward`.
   bool isAlias = false;
+
+  [[nodiscard]] bool backwardNeeds(int port) const {
+    return readsInputs ? port < inputs : contains(backwardReads, port);
+  }
 };
 
 /// What one forward call does, for the estimate of time. An op without `effort` only passes over its result.
@@ -80,6 +89,12 @@ struct Frame {
 template <class T>
 void copy(In<T> from, View<T> to) {
   if (from.data != to.data) std::copy_n(from.data, from.size(), to.data);
+}
+
+/// From a number for each channel, or one for all.
+template <class T>
+void fillRow(std::span<const double> numbers, View<T> row) {
+  for (Index col = 0; col < row.cols; ++col) row.data[col] = static_cast<T>(numbers[numbers.size() > 1 ? col : 0]);
 }
 
 }  // namespace normlab

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "ops/op.h"
 
 namespace normlab::op {
@@ -15,6 +17,21 @@ struct Given {
   template <class T>
   void forward(const Frame<T>& f) const {
     copy(f.feed.matrices[index], f[y]);
+  }
+};
+
+/// y is a row of constants.
+struct Fixed {
+  enum Port : std::uint8_t { y };
+
+  /// One for each channel, or one for all.
+  std::vector<double> numbers;
+
+  static Traits traits() { return {.inputs = 0}; }
+
+  template <class T>
+  void forward(const Frame<T>& f) const {
+    fillRow(numbers, f[y]);
   }
 };
 

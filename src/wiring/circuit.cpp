@@ -2,35 +2,63 @@
 
 #include <algorithm>
 
+#include "kernels/memory.h"
+
 namespace normlab {
 
-WireId Circuit::updateOf(WireId call, int stage) const {
-  // The streams that are made from this call's result and from no other stream.
-  std::vector<WireId> own{call};
-  const auto isOwn = [&](WireId wire) { return std::ranges::binary_search(own, wire); };
-  for (WireId wire = call + 1; wire < stageEnds[stage]; ++wire) {
-    const Operation& reader = operations[wire];
-    if (!isOwn(reader.left) && !isOwn(reader.right)) continue;
-    const WireId other = isOwn(reader.left) ? reader.right : reader.left;
-    if (other != noWire && !isOwn(other) && operations[other].shape.isStream())
-      return isOwn(reader.left) ? reader.left : reader.right;
-    if (reader.shape.isStream() && !reader.isSublayer()) own.push_back(wire);
+std::vector<WireId> Circuit::updates() const {
+  std::vector<WireId> update(operations.size(), noWire);
+  // For each stream that is made from one call's result and from no other stream, that call.
+  std::vector<WireId> origin(operations.size(), noWire);
+  std::vector<bool> hasMet(operations.size());
+  for (int stage = 0; stage < std::ssize(stageEnds); ++stage) {
+    const auto callBehind = [&](WireId wire) { return origin[wire] >= startOf(stage) ? origin[wire] : noWire; };
+    for (WireId wire = startOf(stage); wire < stageEnds[stage]; ++wire) {
+      std::vector<WireId> streams = operations[wire].inputs;
+      std::erase_if(streams, [this](WireId input) { return !isStream(input); });
+      const WireId call = streams.empty() ? noWire : callBehind(streams.front());
+      if (std::ranges::any_of(streams, [&](WireId input) { return callBehind(input) != call; })) {
+        for (const WireId input : streams) {
+          const WireId met = callBehind(input);
+          if (met == noWire || hasMet[met]) continue;
+          update[met] = input;
+          hasMet[met] = true;
+        }
+      } else if (call != noWire && !hasMet[call] && isStream(wire) && !operations[wire].isSublayer()) {
+        origin[wire] = call;
+        update[call] = wire;
+      }
+      if (operations[wire].isSublayer()) origin[wire] = update[wire] = wire;
+    }
   }
-  return own.back();
+  return update;
 }
 
-std::vector<std::vector<WireId>> Circuit::carriedWires() const {
-  std::vector<WireId> lastReader(operations.size(), noWire);
-  for (WireId wire = 0; wire < std::ssize(operations); ++wire)
-    for (const WireId input : {operations[wire].left, operations[wire].right})
-      if (input != noWire) lastReader[input] = wire;
-  for (const WireId boundary : boundaries) lastReader[boundary] = stageEnds.back();
+std::vector<WireId> Circuit::lastReaders() const {
+  std::vector<WireId> readers(operations.size(), noWire);
+  for (WireId wire = 0; wire < size(); ++wire)
+    for (const WireId input : operations[wire].inputs) readers[input] = wire;
+  readers[output] = size();
+  return readers;
+}
 
-  std::vector<std::vector<WireId>> carried(stageEnds.size());
-  for (int stage = 0; stage < std::ssize(stageEnds); ++stage)
+std::vector<std::vector<WireId>> Circuit::liveStreams() const {
+  const std::vector<WireId> readers = lastReaders();
+  std::vector<std::vector<WireId>> streams;
+  std::vector<WireId> live;
+  for (int stage = 0; stage <= layers(); ++stage) {
     for (WireId wire = startOf(stage); wire < stageEnds[stage]; ++wire)
-      if (lastReader[wire] >= stageEnds[stage]) carried[stage].push_back(wire);
-  return carried;
+      if (isStream(wire)) live.push_back(wire);
+    std::erase_if(live, [&](WireId wire) { return readers[wire] < stageEnds[stage]; });
+    streams.push_back(live);
+  }
+  return streams;
+}
+
+double Circuit::bytes() const {
+  double total = bytesHeld(operations) + bytesHeld(stageEnds) + bytesHeld(boundaries);
+  for (const Operation& operation : operations) total += bytesHeld(operation.inputs) + bytesHeld(operation.numbers);
+  return total;
 }
 
 }  // namespace normlab

@@ -20,18 +20,21 @@ struct Peeler {
   /// Peeling stops here.
   WireId floor = noWire;
 
-  [[nodiscard]] bool is(Verb verb) const { return at != floor && circuit[at].verb == verb; }
-  WireId peel() { return std::exchange(at, circuit[at].left); }
-  WireId norm() { return is(Verb::norm) ? peel() : noWire; }
+  [[nodiscard]] bool is(Verb verb) const { return at != floor && circuit[at].verb() == verb; }
+  WireId peel() { return std::exchange(at, circuit[at].inputs.front()); }
+  WireId norm() { return is(Verb::norm) && circuit[at].isPlain() && circuit[at].factor == 1 ? peel() : noWire; }
   double factor() { return is(Verb::scale) && circuit[at].offset == 0 ? circuit[peel()].factor : 1; }
 
   WireId learnedFactor() {
     if (!is(Verb::product)) return noWire;
-    const Operation& product = circuit[at];
-    const bool isFirst = circuit[product.left].verb == Verb::learned;
-    if (!isFirst && circuit[product.right].verb != Verb::learned) return noWire;
-    at = isFirst ? product.right : product.left;
-    return isFirst ? product.left : product.right;
+    const std::vector<WireId>& factors = circuit[at].inputs;
+    for (const int side : {0, 1}) {
+      const Operation& factor = circuit[factors[side]];
+      if (factor.verb() != Verb::learned || factor.numbers.size() > 1) continue;
+      at = factors[1 - side];
+      return factors[side];
+    }
+    return noWire;
   }
 };
 
@@ -46,11 +49,13 @@ bool matchTerms(const Circuit& circuit, WireId skip, WireId branch, WireId block
   Peeler path{circuit, branch, found.input};
   found.learned = path.learnedFactor();
   wiring.branchScale = found.learned == noWire ? path.factor() : circuit[found.learned].factor;
-  wiring.learnedScale = found.learned == noWire                   ? LearnedScale::none
-                        : circuit[found.learned].shape.perChannel ? LearnedScale::channel
-                                                                  : LearnedScale::block;
+  if (found.learned != noWire) {
+    const Operation& scale = circuit[found.learned];
+    const bool isPerChannel = scale.isSized && scale.shape.width == circuit[0].shape.width;
+    wiring.learnedScale = isPerChannel ? LearnedScale::channel : LearnedScale::block;
+  }
   found.branchNorm = path.norm();
-  if (!(path.is(Verb::attention) || path.is(Verb::ffn)) || circuit[path.at].changesSublayer()) return false;
+  if (!(path.is(Verb::attention) || path.is(Verb::ffn)) || !circuit[path.at].isPlain()) return false;
   found.sublayer = path.peel();
   wiring.branchInitGain = circuit[found.sublayer].factor;
   found.branchInput = path.at;
@@ -66,8 +71,8 @@ Connection connectionEndingAt(const Circuit& circuit, WireId output, WireId bloc
   Connection found{.wiring{.sumNorm = peeler.norm() != noWire}, .sum = peeler.at, .output = output};
   const Operation& sum = circuit[found.sum];
   if (!peeler.is(Verb::sum) || sum.factor != 1 ||
-      !(matchTerms(circuit, sum.left, sum.right, blockInput, found) ||
-        matchTerms(circuit, sum.right, sum.left, blockInput, found)))
+      !(matchTerms(circuit, sum.inputs[0], sum.inputs[1], blockInput, found) ||
+        matchTerms(circuit, sum.inputs[1], sum.inputs[0], blockInput, found)))
     refuseShape(circuit, output);
   return found;
 }
@@ -82,7 +87,7 @@ std::vector<Connection> connectionsOf(const Circuit& circuit, int block) {
   if (connections.empty()) refuseShape(circuit, input);
   for (std::size_t index = 0; index < connections.size(); ++index) {
     const Operation& sublayer = circuit[connections[index].sublayer];
-    const bool isInPlace = index < 2 && sublayer.verb == (index == 0 ? Verb::attention : Verb::ffn);
+    const bool isInPlace = index < 2 && sublayer.verb() == (index == 0 ? Verb::attention : Verb::ffn);
     if (!isInPlace || sublayer.name.block != block) refuseShape(circuit, connections[index].sublayer);
   }
   return connections;
@@ -110,6 +115,11 @@ void giveReleasedNames(Circuit& circuit) {
   constexpr std::array roles{"inputNorm", "branchNorm", "sumNorm", "branchScale"};
   for (int block = 0; block < circuit.layers(); ++block) {
     int rank = 0;
+    const auto rename = [&](WireId wire, const Name& name) {
+      Operation& operation = circuit.operations[wire];
+      operation.name = operation.owner = name;
+      operation.rank = ++rank;
+    };
     WireId sharedScale = noWire;
     for (const Connection& connection : connectionsOf(circuit, block)) {
       Operation& sublayer = circuit.operations[connection.sublayer];
@@ -119,15 +129,11 @@ void giveReleasedNames(Circuit& circuit) {
                              connection.wiring.sumNorm ? connection.output : noWire,
                              isShared ? noWire : connection.learned};
       for (std::size_t role = 0; role < parts.size(); ++role) {
-        if (parts[role] == noWire) continue;
-        circuit.operations[parts[role]].name = sublayer.name / roles[role];
-        circuit.operations[parts[role]].rank = ++rank;
+        if (parts[role] != noWire) rename(parts[role], sublayer.name / roles[role]);
       }
       sublayer.rank = ++rank;
     }
-    if (sharedScale == noWire) continue;
-    circuit.operations[sharedScale].name = {"branchScale", static_cast<std::int16_t>(block)};
-    circuit.operations[sharedScale].rank = ++rank;
+    if (sharedScale != noWire) rename(sharedScale, {"branchScale", static_cast<std::int16_t>(block)});
   }
 }
 

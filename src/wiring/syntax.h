@@ -9,22 +9,34 @@
 
 namespace normlab {
 
-/// A node of a parsed wiring program. docs/placements.md describes the language.
+/// A node of a parsed wiring program. docs/language.md describes the language.
 struct Syntax {
   enum class Kind : std::uint8_t {
-    // Each with its `text` and its `children`:
-    number,   // the literal
-    name,     // the name, True and False included
-    unary,    // -, + or not; the operand
-    binary,   // + - * / // % ** and or; both operands
-    compare,  // the first operand, then a link for each comparison
-    link,     // the comparison; its right operand
-    call,     // the function; its arguments, with keywords last
-    keyword,  // the keyword; its value
-    assign,   // the name; the value, with += and the like written out
-    branch,   // a condition and a suite for `if` and each `elif`, and a last suite for `else`
-    suite,    // statements
-    forF,     // statements
+    // Expressions, each with its `text` and its `children`:
+    number,         // the literal
+    name,           // the name, True and False included
+    word,           // the function that `shared` is given
+    unary,          // -, + or not; the operand
+    binary,         // + - * / // % ** and or; both operands
+    compare,        // the first operand, then a link for each comparison
+    link,           // the comparison, "in" and "not in" included; its right operand
+    choice,         // a, c and b of `a if c else b`
+    call,           // a function of the language; its arguments, with keywords last
+    apply,          // what is called, then its arguments, with keywords last
+    keyword,        // the keyword; its value
+    list,           // the items
+    tuple,          // the items
+    comprehension,  // the item, then an `over` for each `for` and an expression for each `if`
+    over,           // a target, and what it runs over
+    index,          // the list and the index
+    slice,          // the list, start, stop and step
+    omitted,        // a part of a slice that is left out
+    // Statements. A target is a name, or a tuple of targets.
+    assign,  // the target and the value, with += and the like written out
+    branch,  // a condition and a suite for `if` and each `elif`, and a last suite for `else`
+    loop,    // an `over` and a suite
+    suite,   // statements
+    forF,    // statements
   };
 
   Kind kind;
@@ -32,7 +44,7 @@ struct Syntax {
   Position position{};
   std::vector<Syntax> children{};
   double number = 0;
-  /// Of a name or an assignment: its index in Program::names.
+  /// Of a name: its index in Program::names.
   int variable = 0;
   /// The length of the longest path down, which bounds all recursion over the tree.
   int height = 1;
@@ -51,7 +63,6 @@ struct Program {
 };
 
 inline constexpr int maxNesting = 64;
-inline constexpr int maxOperations = 256;
 
 /// Every refusal has a position.
 Program parseProgram(std::string_view source);

@@ -32,7 +32,7 @@ class Tokeniser {
   }
 
  private:
-  /// One logical line, which parentheses and backslashes may spread over several.
+  /// One logical line, which brackets and backslashes may spread over several.
   void line() {
     const std::string_view indent = source_.substr(at_, countWhile(isBlank));
     advance(indent.size());
@@ -50,7 +50,7 @@ class Tokeniser {
         token();
       }
     }
-    if (!open_.empty()) refuseAt(open_.back(), "this \"(\" is never closed; add a \")\"");
+    if (!open_.empty()) refuseUnclosed();
     if (tokens_.size() > before) add(Token::Kind::newline, 0);
     if (!atEnd()) advance(lineBreakLength(0));
   }
@@ -70,12 +70,14 @@ class Tokeniser {
   void token() {
     if (isDigit(peek()) || (peek() == '.' && isDigit(peek(1)))) return number();
     if (isWordCharacter(peek())) return add(Token::Kind::name, countWhile(isWordCharacter));
-    if (peek() == '(') {
-      open_.push_back(position_);
-      return add(Token::Kind::symbol, 1);
+    if (peek() == '(' || peek() == '[') {
+      add(Token::Kind::symbol, 1);
+      return open_.push_back(tokens_.back());
     }
-    if (peek() == ')') {
-      if (open_.empty()) refuseAt(position_, "this \")\" closes nothing; remove it");
+    if (peek() == ')' || peek() == ']') {
+      const std::string_view bracket = source_.substr(at_, 1);
+      if (open_.empty()) refuseAt(position_, sentence({"this \"", bracket, "\" closes nothing; remove it"}));
+      if (bracket != closerOf(open_.back())) refuseUnclosed();
       open_.pop_back();
       return add(Token::Kind::symbol, 1);
     }
@@ -99,13 +101,20 @@ class Tokeniser {
     add(Token::Kind::number, length);
   }
 
+  static std::string_view closerOf(const Token& opener) { return opener.text == "(" ? ")" : "]"; }
+
+  [[noreturn]] void refuseUnclosed() const {
+    const Token& opener = open_.back();
+    refuseAt(opener.position,
+             sentence({"this \"", opener.text, "\" is never closed; add a \"", closerOf(opener), "\""}));
+  }
+
   [[noreturn]] void refuseCharacter() const {
     const std::string_view character = source_.substr(at_, 1 + countWhile(continuesCharacter, 1));
-    constexpr std::array<std::array<std::string_view, 2>, 10> advice{{
+    constexpr std::array<std::array<std::string_view, 2>, 9> advice{{
         {"^", "write a power as **"},
         {"@", "for a learned matrix, write linear(h)"},
-        {".", "call a function by its name alone, such as tanh(x)"},
-        {"[", "group with ( )"},
+        {".", "call a function by its name alone, such as tanh(x), and add to a list with xs += [u]"},
         {"{", "group with ( ), and mark a block by its indent"},
         {"−", "type a plain -"},
         {"–", "type a plain -"},
@@ -154,8 +163,8 @@ class Tokeniser {
   int characters_ = 0;
   Position position_{1, 1};
   std::vector<std::string_view> indents_;
-  /// Parentheses that are not closed yet.
-  std::vector<Position> open_;
+  /// Brackets that are not closed yet.
+  std::vector<Token> open_;
   std::vector<Token> tokens_;
 };
 

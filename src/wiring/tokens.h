@@ -19,7 +19,7 @@ struct Token {
 
 inline constexpr int maxProgramLength = 8192;
 
-/// Splits UTF-8 as Python does: comments and blank lines go, and so do line breaks inside parentheses.
+/// Splits UTF-8 as Python does: comments and blank lines go, and so do line breaks inside brackets.
 /// Each statement ends with a newline, each indent is matched by a dedent, and the last token is `end`.
 std::vector<Token> tokenise(std::string_view source);
 

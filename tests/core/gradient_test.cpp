@@ -76,6 +76,48 @@ TEST_CASE("finite differences confirm wirings in which values share a gradient")
   }
 }
 
+TEST_CASE("finite differences confirm each element-wise function") {
+  for (const Function& function : functions) {
+    if (function.verb != Verb::curve) continue;
+    CAPTURE(function.name);
+    // Some are defined only above zero.
+    const bool takesAny = std::isfinite([&] {
+      double value = -1;
+      activate<double>(function.curve, {&value, 1, 1}, {&value, 1, 1});
+      return value;
+    }());
+    checkGradients(tinyConfig(sentence({"x = x + ", function.name, takesAny ? "(tanh(x))" : "(sigmoid(x))"})));
+  }
+}
+
+TEST_CASE("finite differences confirm the work on channels, for tokens and for single rows") {
+  for (const char* rest : {
+           "x = x / (1 + p * p) + 2 / sigmoid(p) + p / (2 + tanh(x))",
+           "x = x + sigmoid(p) ** 1.7 + p ** 2 + p ** 0 + mean(p)",
+           "x = x * softmax(p) + norm(p, center=False, gain=2) + norm(p, affine=False)",
+           "a, b = split(p, 2); x = x + linear(cat([b, x, a, a, learned([1, 2])]))",
+           "x = blend(linear(p, 4), [x, p, x, mean(x)]) + blend(learned(1, 2), [p, p])",
+           "x = x + linear(sinkhorn(linear(p, 9), 1)) + linear(sinkhorn(linear(p, 4), 5))",
+           "x = x + attention(x, q=p, gate=sigmoid(p), inner_norm=True) + attention(x, k=p, v=p, gate=mean(p))",
+       }) {
+    for (const char* first : {"p = linear(x)\n", "p = learned(0.3, d)\n"}) {
+      CAPTURE(first, rest);
+      ModelConfig config = tinyConfig(sentence({first, rest}));
+      config.layers = 1;
+      checkGradients(config);
+    }
+  }
+}
+
+TEST_CASE("finite differences confirm shared weights, and a blend of more values than an op has named ports") {
+  ModelConfig config = tinyConfig(
+      "n, a, f, w = shared(norm), shared(attention), shared(ffn), shared(linear)\n"
+      "for l in range(L):\n  x = x + a(n(x), qk_norm=True) + f(w(n(w(x))), inner_norm=True)\n"
+      "x = blend(softmax(linear(x, 40)), [x, n(x)] * 20)");
+  config.bias = true;
+  checkGradients(config);
+}
+
 TEST_CASE("finite differences confirm each activation") {
   for (const Activation activation :
        {plain(Curve::gelu), plain(Curve::geluTanh), gated(Curve::silu), gated(Curve::relu)}) {

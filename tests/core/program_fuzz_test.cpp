@@ -16,52 +16,21 @@ constexpr std::array corners{
     "if 0 < l <= L - 1 and not l % 2: x *= tanh(learned(.5, d))\nelif l or False:\n  x /= max(1, 2e0 ** -l)\nelse:\n  "
     "x = "
     "(x +\n attention(x, qk_norm=True, v_norm=1, gain=log(d)) \\\n - ffn(-x))",
+    "xs = [x] * 2\nf, g = shared(norm), shared(linear)\nfor l in range(L):\n  w = softmax(cat([g(f(s), 1) for s in "
+    "xs]))\n"
+    "  xs += [ffn(blend(w, xs), out_gain=0) if l in [0, 2] else xs[-1]]\nx = sum(xs[::-2]) / len(xs)",
+    "a, b = split(sinkhorn(linear(x, 4) + learned([1, 0, 0, 1]), 3), 2)\nfor i, (v, c) in enumerate(zip([a, b], "
+    "range(2))):\n"
+    "  x = x + mean(v) ** 2 / exp(attention(norm(x, center=c, affine=False), v=x, gate=erf(vector([i]))))",
 };
 
-constexpr std::array<std::string_view, 44> pieces{"x",
-                                                  "F",
-                                                  "l",
-                                                  "L",
-                                                  "d",
-                                                  "(",
-                                                  ")",
-                                                  ",",
-                                                  ":",
-                                                  ";",
-                                                  "=",
-                                                  "+",
-                                                  "-",
-                                                  "*",
-                                                  "/",
-                                                  "**",
-                                                  "//",
-                                                  "%",
-                                                  "<",
-                                                  "\n",
-                                                  "\r",
-                                                  "\t",
-                                                  " ",
-                                                  "    ",
-                                                  "#",
-                                                  "\\",
-                                                  "0",
-                                                  "1",
-                                                  "1e308",
-                                                  ".",
-                                                  "if ",
-                                                  "else",
-                                                  " and ",
-                                                  "not ",
-                                                  "norm(",
-                                                  "linear(",
-                                                  "ffn(",
-                                                  "learned(",
-                                                  "gain=",
-                                                  "for l in range(L):\n ",
-                                                  "for F in attention, ffn:\n ",
-                                                  "\xE2",
-                                                  "\x80",
-                                                  std::string_view("\0", 1)};
+// clang-format off
+constexpr auto pieces = std::to_array<std::string_view>({
+    "x", "F", "l", "L", "d", "(", ")", "[", "]", ",", ":", ";", "=", "+", "-", "*", "/", "**", "//", "%", "<", "\n", "\r",
+    "\t", " ", "    ", "#", "\\", "0", "1", "9", "1e308", ".", "if ", "else", " and ", "not ", " in ", " for s in xs",
+    "norm(", "linear(", "ffn(", "learned(", "shared(", "cat(", "split(", "blend(", "range(", "zip(", "sum(", "gain=", "v=",
+    "for l in range(L):\n ", "for F in attention, ffn:\n ", "\xE2", "\x80", std::string_view("\0", 1)});
+// clang-format on
 
 std::string mutated(Random& random) {
   const auto pick = [&](const auto& items) { return items[random.below(std::ssize(items))]; };

@@ -22,6 +22,7 @@ export function placementApi(core: Core): PlacementApi {
   return {
     placements: () => core.presets().flatMap(({ released, program: _, ...preset }) => (released ? [preset] : [])),
     catalogue: () => core.presets().map(({ released: _, ...entry }) => entry),
+    functions: () => core.functions(),
     wiring: (placement, options) => unwrap("wiring", core.wiring(...read("wiring", placement, options))),
     circuit: (placement, options) => unwrap("circuit", core.circuit(...read("circuit", placement, options))),
   };

@@ -3,7 +3,7 @@ import type { Estimate } from "../types/estimate.ts";
 import type { Guesses, Task, TrainingPoint } from "../types/experiments.ts";
 import type { FrozenProfile, NormGain, SkipEffect } from "../types/frozen-model.ts";
 import type { HiddenStates, Profile, ResolvedConfig, StepOptions } from "../types/model.ts";
-import type { CatalogueEntry, Circuit, Wiring } from "../types/placement.ts";
+import type { CatalogueEntry, Circuit, LanguageFunction, Wiring } from "../types/placement.ts";
 import type { Histogram, Summary } from "../types/statistics.ts";
 import type { Tensor } from "../types/tensor.ts";
 import type {
@@ -74,14 +74,25 @@ export interface Syntax {
   kind:
     | "number"
     | "name"
+    | "word"
     | "unary"
     | "binary"
     | "compare"
     | "link"
+    | "choice"
     | "call"
+    | "apply"
     | "keyword"
+    | "list"
+    | "tuple"
+    | "comprehension"
+    | "over"
+    | "index"
+    | "slice"
+    | "omitted"
     | "assign"
     | "if"
+    | "loop"
     | "suite"
     | "forF";
   text: string;
@@ -215,6 +226,7 @@ export interface Core {
   memory(): EngineMemory;
 
   presets(): (CatalogueEntry & { released: boolean })[];
+  functions(): LanguageFunction[];
   wiring(placement: CorePlacement, layers: number, width: number): Outcome<Wiring[]>;
   circuit(placement: CorePlacement, layers: number, width: number): Outcome<Circuit>;
   checkProgram(placement: CorePlacement): Outcome<undefined>;

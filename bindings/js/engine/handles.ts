@@ -13,7 +13,8 @@ export function unwrap<T>(operation: string, outcome: Outcome<T>, paths: Paths =
   const pathOf = (name: string | undefined) => (name ? (paths[name] ?? name) : undefined);
   if (bytes > 0) throw refusal(code, { operation, path: pathOf(blame[0]), problem: fault.problem, bytes, blame }, "");
 
-  const hint = known.length === 0 ? "" : suggestion(got, known) || `; write one of ${known.slice(0, 20).join(", ")}`;
+  const choices = `; write one of ${known.slice(0, 40).join(", ")}`;
+  const hint = known.length === 0 ? "" : suggestion(got, known, line > 0) || choices;
   throw refusal(code, {
     operation,
     path: line > 0 ? `${pathOf("placement")}.program` : pathOf(fault.path),

@@ -28,8 +28,9 @@ export function flowOf(statements: Syntax[]): Flow {
       if (hasElse) for (const name of maySet) if (suites.every((names) => names.has(name))) known.add(name);
       return;
     }
-    visitAll(node.children, known);
-    if (node.kind === "assign") set(node.text);
+    const isAssignment = node.kind === "assign";
+    visitAll(node.children.slice(isAssignment ? 1 : 0), known);
+    if (isAssignment) set((node.children[0] as Syntax).text);
   }
   function visitAll(nodes: Syntax[], known: Set<string>): Set<string> {
     for (const node of nodes) visit(node, known);

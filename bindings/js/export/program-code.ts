@@ -70,7 +70,7 @@ function expression({ kind, text, children }: Syntax, isCondition: boolean): Pri
 
 export function statements(nodes: Syntax[]): Code {
   return nodes.map((node) => {
-    if (node.kind === "assign") return `${variable(node.text)} = ${operand(node.children[0], 0)}`;
+    if (node.kind === "assign") return `${operand(node.children[0], 0)} = ${operand(node.children[1], 0)}`;
     if (node.kind === "forF") return suite("for F in attention, ffn:", statements(node.children));
     return node.children.map((part, index, parts) => {
       if (part.kind !== "suite") return false;

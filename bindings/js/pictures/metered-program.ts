@@ -13,6 +13,8 @@ export function meteredProgram(program: ParsedProgram, isClosed: boolean): strin
   function rewrite(node: Syntax): Syntax {
     if (node.kind === "name" && !CONSTANTS.includes(node.text))
       return { ...node, kind: "binary", text: "*", children: [{ ...node, kind: "number", text: "1" }, node] };
+    if (node.kind === "assign")
+      return { ...node, children: node.children.map((child, at) => (at ? rewrite(child) : child)) };
     const rewritten = { ...node, children: node.children.map(rewrite) };
     const closes = isClosed && node.kind === "call" && SUBLAYERS.includes(node.text);
     return closes ? { ...node, text: "detach", children: [rewritten] } : rewritten;

@@ -36,27 +36,53 @@ export interface CatalogueEntry extends PlacementPreset {
   program: string;
 }
 
+/** What a function is to those who analyse or draw a wiring, and need not know each one. */
+export type FunctionClass =
+  | "input"
+  | "norm"
+  | "sublayer"
+  | "matrix"
+  /** Learned or fixed numbers. */
+  | "numbers"
+  /** Bends each number, or each token's numbers. */
+  | "curve"
+  | "detach"
+  /** Joins, divides or averages channels. */
+  | "channels"
+  /** Adds values. */
+  | "sum"
+  /** Multiplies a value. */
+  | "scale"
+  /** Worked out while the model is built, so it leaves no operation. */
+  | "building";
+
+/** A function or an operator of the wiring language. */
+export interface LanguageFunction {
+  name: string;
+  class: FunctionClass;
+  /** How to call it. An operator has none. */
+  usage: string;
+  /** What a diagram calls it. */
+  label: string;
+  /** PyTorch's name for it, if PyTorch has it. */
+  pytorch: string;
+  keywords: string[];
+}
+
 /** One call or operator of a program, in one block. */
 export interface CircuitOperation {
-  verb:
-    | "input"
-    | "norm"
-    | "attention"
-    | "ffn"
-    | "linear"
-    | "learned"
-    | "tanh"
-    | "sigmoid"
-    | "relu"
-    | "detach"
-    | "sum"
-    | "product"
-    | "scale";
-  /** The operations whose results it reads, by index. */
+  /** The name of one of `lab.functions()`. */
+  verb: string;
+  class: Exclude<FunctionClass, "building">;
+  /** The operations whose results it reads, by index. A blend's weights come first. */
   inputs: number[];
-  /** Of its result: [tokens, d], [tokens, 1], [d] or [1]. */
+  /** Of its result: [tokens, d], [tokens, width] for another width, [width] or [1]. */
   shape: "stream" | "token" | "channel" | "number";
-  /** A scale is factor · input + offset, and a sum is first + factor · second. Of `learned` it is the start, and else the gain. */
+  width: number;
+  /**
+   * A scale is factor · input + offset, and a sum is first + factor · second. Otherwise it is a power's exponent,
+   * Sinkhorn's steps, the first of some numbers, or the gain. The part that a split gives starts at channel `offset`.
+   */
   factor: number;
   offset: number;
   /** Null before and after the loop over blocks. */
@@ -89,6 +115,8 @@ export interface PlacementApi {
    * `width` (64) matters only to a program that uses d.
    */
   wiring(placement: Placement, options: { layers: number; width?: number }): Wiring[];
+  /** Every function and operator of the wiring language. */
+  functions(): LanguageFunction[];
   /** What any placement does, operation by operation. */
   circuit(placement: Placement, options: { layers: number; width?: number }): Circuit;
 }
