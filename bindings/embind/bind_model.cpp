@@ -104,9 +104,15 @@ class ModelHandle {
     });
   }
 
-  static void bind(const char* name) {
-    emscripten::class_<ModelHandle>(name)
-        .template smart_ptr<std::shared_ptr<ModelHandle>>(name)
+  val inspect(const val& batch, const val& request) { return js::inspect(model_, batch, request); }
+
+  // Only for a frozen model, which is always in f32.
+  val writePiece(const std::string& name, const val& piece) { return js::writePiece(model_->weights(), name, piece); }
+  val normGains() { return normGainsOf(*model_); }
+
+  static auto bind(const char* name) {
+    emscripten::class_<ModelHandle> binding(name);
+    binding.template smart_ptr<std::shared_ptr<ModelHandle>>(name)
         .function("parameters", &ModelHandle::parameters)
         .function("write", &ModelHandle::write)
         .function("requireRoom", &ModelHandle::requireRoom)
@@ -116,7 +122,9 @@ class ModelHandle {
         .function("trace", &ModelHandle::trace)
         .function("gradients", &ModelHandle::gradients)
         .function("profile", &ModelHandle::profile)
-        .function("step", &ModelHandle::step);
+        .function("step", &ModelHandle::step)
+        .function("inspect", &ModelHandle::inspect);
+    return binding;
   }
 
  private:
@@ -144,11 +152,13 @@ class ModelHandle {
   Batch batch_;
 };
 
-val createModel(const val& source) {
+val createModel(const val& source, bool drawsWeights) {
   return guarded([&] {
     const ModelConfig config = readConfig(source);
-    return config.dtype == Dtype::f64 ? handleOf(std::make_shared<Transformer<double>>(config))
-                                      : handleOf(std::make_shared<Transformer<float>>(config));
+    const InitialWeights weights = drawsWeights ? InitialWeights::random : InitialWeights::empty;
+    return config.dtype == Dtype::f64 && !config.frozen
+               ? handleOf(std::make_shared<Transformer<double>>(config, Job{}, weights))
+               : handleOf(std::make_shared<Transformer<float>>(config, Job{}, weights));
   });
 }
 
@@ -165,7 +175,9 @@ template val handleOf(std::shared_ptr<Transformer<double>>);
 EMSCRIPTEN_BINDINGS(model) {
   emscripten::function("describeModel", describeModel);
   emscripten::function("createModel", createModel);
-  ModelHandle<float>::bind("ModelF32");
+  ModelHandle<float>::bind("ModelF32")
+      .function("writePiece", &ModelHandle<float>::writePiece)
+      .function("normGains", &ModelHandle<float>::normGains);
   ModelHandle<double>::bind("ModelF64");
 }
 

@@ -163,9 +163,8 @@ struct TrainingMethods {
       borrow(piece.data, piece.size()).template call<void>("set", saved["optimizer"][index++]);
   }
 
-  static val profile(Training<T>& run) {
-    return guarded([&] { return toJs(normlab::profile(run.model(), run.fixedBatch())); });
-  }
+  static val fixedBatch(Training<T>& run) { return toJs(run.fixedBatch()); }
+  static val heldOut(Training<T>& run) { return toJs(run.heldOut()); }
   static val sample(Training<T>& run, const val& prompt, int length, double temperature, std::uint32_t seed) {
     return guarded([&] {
       std::vector<std::int32_t> tokens;
@@ -182,7 +181,8 @@ struct TrainingMethods {
         .function("guesses", &guesses)
         .function("state", &state)
         .function("restore", &restore)
-        .function("profile", &profile)
+        .function("fixedBatch", &fixedBatch)
+        .function("heldOut", &heldOut)
         .function("sample", &sample);
   }
 };

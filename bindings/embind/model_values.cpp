@@ -107,6 +107,16 @@ val blockOf(const Operation& operation) {
   return operation.name.block == Name::noBlock ? val::null() : val(operation.name.block);
 }
 
+val toJs(const Batch& batch) {
+  const auto ids = [](const std::vector<std::int32_t>& all) {
+    return borrow(all.data(), all.size()).call<val>("slice");
+  };
+  return record({{"rows", val(batch.rows)},
+                 {"tokens", val(batch.tokens)},
+                 {"inputs", ids(batch.inputs)},
+                 {"targets", ids(batch.targets)}});
+}
+
 val toJs(const Summary& summary) {
   return record({{"mean", val(summary.mean)}, {"std", val(summary.std)}, {"magnitude", val(summary.magnitude)}});
 }

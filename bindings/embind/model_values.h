@@ -27,6 +27,7 @@ val shapeOf(const Parameter& parameter);
 val toJs(FunctionClass kind);
 /// Null outside the blocks.
 val blockOf(const Operation& operation);
+val toJs(const Batch& batch);
 val toJs(const Summary& summary);
 val toJs(const StreamProfile& profile);
 val toJs(const Profile& profile);

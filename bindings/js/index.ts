@@ -6,8 +6,10 @@ export type {
   CheckpointProgress,
   Inspection,
   InspectOptions,
+  InspectQuestions,
   NormGain,
   Objective,
+  PartialInspection,
   PretrainedModel,
   PretrainedProfile,
   SkipEffects,
@@ -64,6 +66,14 @@ export { type XiongModel, type XiongOptions, type XiongProfile, xiong } from "./
 export type { EncodeOptions, Tokenizer, TokenizerOptions } from "./tokenizer/types.ts";
 export { defaultText } from "./training/default-text.ts";
 export type { Build, EngineMemory } from "./types/base-lab.ts";
+export type {
+  DepthOptions,
+  DepthUse,
+  Prediction,
+  PredictionOptions,
+  Predictions,
+  ProgressOptions,
+} from "./types/depth.ts";
 export type { Estimate, EstimateOptions } from "./types/estimate.ts";
 export type {
   Guesses,

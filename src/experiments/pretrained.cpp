@@ -31,7 +31,7 @@ std::vector<Entry> largestChannels(In<float> x) {
   return {peaks.begin(), last};
 }
 
-Probes admittedProbes(const Agenda& agenda, Objective objective, const std::vector<Tap>& taps) {
+Probes admittedProbes(const Agenda<float>& agenda, Objective objective, const std::vector<Tap>& taps) {
   const Job job = profileJob(agenda.model().config(), agenda.batch(), objective);
   Probes probes(agenda.model().architecture(), job.gradients, taps);
   agenda.model().requireRoom(probes.plan, job);
@@ -40,7 +40,7 @@ Probes admittedProbes(const Agenda& agenda, Objective objective, const std::vect
 
 }  // namespace
 
-PretrainedProfiler::PretrainedProfiler(Agenda& agenda, Objective objective, const std::vector<Tap>& taps,
+PretrainedProfiler::PretrainedProfiler(Agenda<float>& agenda, Objective objective, const std::vector<Tap>& taps,
                                        const Observer<float>& observer)
     : tokens_(agenda.batch().tokens),
       probes_(admittedProbes(agenda, objective, taps)),
@@ -51,7 +51,7 @@ PretrainedProfiler::PretrainedProfiler(Agenda& agenda, Objective objective, cons
     const auto own = static_cast<int>(probes_.probes.size());
     tap < own ? read(probes_.probes[tap], values) : observer(tap - own, values);
   };
-  agenda.forward(probes_.plan, show);
+  agenda.forward(agenda.model(), probes_.plan, show);
   agenda.then([this, &agenda] { result_.outputMagnitude = magnitude<float>(agenda.model().runner().output()); });
   agenda.backward(probes_.plan, show, objective, result_.loss);
   agenda.then([this, objective] {

@@ -31,7 +31,7 @@ struct PretrainedProfile : StreamProfile {
 class PretrainedProfiler {
  public:
   /// The same passes show `taps` to `observer`.
-  PretrainedProfiler(Agenda& agenda, Objective objective, const std::vector<Tap>& taps = {},
+  PretrainedProfiler(Agenda<float>& agenda, Objective objective, const std::vector<Tap>& taps = {},
                      const Observer<float>& observer = {});
   PretrainedProfiler(const PretrainedProfiler&) = delete;
   PretrainedProfiler& operator=(const PretrainedProfiler&) = delete;

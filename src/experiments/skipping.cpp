@@ -22,37 +22,16 @@ bool passesOnlyX(const Graph& graph) {
 
 }  // namespace
 
-BlockSkipper::BlockSkipper(Agenda& agenda)
-    : agenda_(agenda),
-      plan_(agenda.model().graph(), {boundaryTaps(agenda.model().graph())}),
-      isDefined_(passesOnlyX(agenda.model().graph())),
-      effects_(agenda.model().config().layers) {
-  const Batch& batch = agenda.batch();
-  agenda.model().requireRoom(plan_, {.batch = batch, .scoresTokens = !batch.targets.empty(), .copiesBoundaries = true});
-  agenda.forward(plan_, [this](int, In<float> x) { baseline_.push_back(Tensor<float>::copyOf(x)); });
-  agenda.then([this] { copy<float>(agenda_.model().runner().output(), baseline_.back()); });
-}
-
-const SkipEffect& BlockSkipper::skip(int block) {
-  if (block < 0 || block >= std::ssize(effects_)) refuse("block", "must be one of the model's blocks");
-  SkipEffect& effect = effects_[block];
-  if (!isDefined_) return effect;
-  agenda_.forward(plan_, {}, 0, 1);  // it makes what all blocks share, such as RoPE's angles
-  agenda_.then([this, block] { copy<float>(baseline_[block], agenda_.model().runner().tapped(block + 1)); });
-  agenda_.forward(plan_, {}, block + 2, agenda_.model().graph().stageCount());
-  if (!agenda_.batch().targets.empty()) agenda_.takeLoss(effect.loss);
-  agenda_.then([this, &effect] { effect.outputChange = outputChange(); });
-  return effect;
-}
-
-double BlockSkipper::outputChange() const {
-  const View<float> change = agenda_.model().runner().output();
-  const Tensor<float>& whole = baseline_.back();
-  change.flat() -= whole.flat();
-  double total = 0;
-  for (Index row = 0; row < whole.rows; ++row)
-    total += length(change.row(row), whole.cols) / length(whole.row(row), whole.cols);
-  return total / static_cast<double>(whole.rows);
+BlockSkipper::BlockSkipper(Agenda<float>& agenda) : baseline_(agenda), effects_(agenda.model().config().layers) {
+  const bool isDefined = passesOnlyX(agenda.model().graph());
+  for (int block = 0; block < std::ssize(effects_); ++block) {
+    agenda.addPart([this, &agenda, block, isDefined] {
+      if (!isDefined) return;
+      baseline_.take({.firstStage = block + 2, .model = agenda.model(), .xFrom = block});
+      if (!agenda.batch().targets.empty()) agenda.takeLoss(agenda.model(), effects_[block].loss);
+      baseline_.takeOutputChange(agenda.model(), effects_[block].outputChange);
+    });
+  }
 }
 
 }  // namespace normlab

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "experiments/baseline.h"
 #include "kernels/row_statistics.h"
-#include "model/agenda.h"
 
 namespace normlab {
 
@@ -17,22 +17,13 @@ struct SkipEffect {
 /// What does leaving out one block do? That is undefined where anything but x passes from block to block.
 class BlockSkipper {
  public:
-  /// Writes on the agenda, which must outlive it, the one full pass that all blocks are held against.
-  explicit BlockSkipper(Agenda& agenda);
-  BlockSkipper(const BlockSkipper&) = delete;
-  BlockSkipper& operator=(const BlockSkipper&) = delete;
+  /// Adds a part for each block to the agenda, and has its answer when that has run.
+  explicit BlockSkipper(Agenda<float>& agenda);
 
-  /// Writes one more pass on the agenda. The effect is known when that has run.
-  const SkipEffect& skip(int block);
+  [[nodiscard]] const std::vector<SkipEffect>& result() const { return effects_; }
 
  private:
-  [[nodiscard]] double outputChange() const;
-
-  Agenda& agenda_;
-  Plan plan_;
-  bool isDefined_;
-  /// The boundaries, with the output in place of the last.
-  std::vector<Tensor<float>> baseline_;
+  Baseline<float> baseline_;
   std::vector<SkipEffect> effects_;
 };
 

@@ -45,7 +45,8 @@ class CrossEntropy {
     share_ = scored > 0 ? 1 / static_cast<double>(scored) : std::numeric_limits<double>::quiet_NaN();
   }
 
-  /// Takes the head's products for the positions from `top` on. If it differentiates, it leaves their gradient.
+  /// Takes the head's products for the positions from `top` on. It leaves their gradient if it differentiates, and
+  /// otherwise their probabilities.
   void add(Index top, View<T> products) {
     capLogits(products, cap_);
     const Index group = scoredTogether(products.cols);
@@ -64,9 +65,9 @@ class CrossEntropy {
   double scoreRow(View<T> logits, Index position) {
     if (scoring_.guesses != nullptr)
       scoring_.guesses[position] = std::max_element(logits.data, logits.data + logits.cols) - logits.data;
-    const std::int32_t target = batch_.targets[position];
+    const std::int32_t target = batch_.targets.empty() ? Batch::noTarget : batch_.targets[position];
     if (target == Batch::noTarget) {
-      logits.flat().setZero();
+      differentiates_ ? void(logits.flat().setZero()) : void(softmaxLoss(logits.data, logits.cols, 0));
       return 0;
     }
     if (differentiates_ && cap_ != 0) capSlopes_ = 1 - (logits.flat() / static_cast<T>(cap_)).square();
@@ -102,6 +103,8 @@ struct Head {
   bool tied;
   double cap;
 
+  void products(In<T> x, View<T> result) const { tied ? multiplyABt(x, weight, result) : multiply(x, weight, result); }
+
   void logits(In<T> x, View<T> result) const {
     products(x, result);
     capLogits(result, cap);
@@ -120,8 +123,6 @@ struct Head {
   }
 
  private:
-  void products(In<T> x, View<T> result) const { tied ? multiplyABt(x, weight, result) : multiply(x, weight, result); }
-
   void backward(In<T> x, View<T> dProducts, View<T> dx) const {
     tied ? multiply(dProducts, weight, dx) : multiplyABt(dProducts, weight, dx);
     if (weightGradient.data == nullptr) return;

@@ -39,6 +39,13 @@ Transformer<T>::Transformer(const ModelConfig& config, const Job& purpose, Initi
 }
 
 template <class T>
+std::shared_ptr<Transformer<T>> Transformer<T>::snapshot() {
+  const auto model = std::make_shared<Transformer>(config(), Job{}, InitialWeights::empty);
+  copy<T>(weights_.values(), model->weights_.values());
+  return model;
+}
+
+template <class T>
 const Plan& Transformer<T>::forwardPlan() {
   if (forwardPlan_.empty()) forwardPlan_ = Plan(graph(), {});
   return forwardPlan_;
@@ -68,6 +75,11 @@ void Transformer<T>::validate(const Batch& batch) const {
     refuse("inputs", sentence({"must have rows of 1 to ", std::to_string(config().context), " tokens (the context)"}));
   requireIds("inputs", batch.inputs, batch, 0, config().vocab);
   if (!batch.types.empty()) requireIds("types", batch.types, batch, 0, std::max(1, config().tokenTypes));
+}
+
+template <class T>
+void Transformer<T>::validateTargets(const Batch& batch) const {
+  requireIds("targets", batch.targets, batch, Batch::noTarget, config().vocab);
 }
 
 template <class T>
@@ -126,7 +138,7 @@ void Transformer<T>::subtractLogits(BatchShape batch, View<T> from) {
 
 template <class T>
 double Transformer<T>::crossEntropy(const Batch& batch, View<T> outputGradient, Scoring scoring) {
-  requireIds("targets", batch.targets, batch, Batch::noTarget, config().vocab);
+  validateTargets(batch);
   return head().crossEntropy(runner_.output(), batch, logitRows(batch), outputGradient, scoring);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "graph/runner.h"
@@ -28,6 +29,9 @@ class Transformer {
   Transformer(const Transformer&) = delete;
   Transformer& operator=(const Transformer&) = delete;
 
+  /// The model as it stands, which no later change to its weights reaches.
+  [[nodiscard]] std::shared_ptr<Transformer> snapshot();
+
   [[nodiscard]] const Architecture& architecture() const { return model_; }
   [[nodiscard]] const ModelConfig& config() const { return model_.config; }
   [[nodiscard]] const Graph& graph() const { return model_.graph; }
@@ -41,12 +45,14 @@ class Transformer {
   /// Allocates now what a pass would allocate.
   void reserve(const Plan& plan, const Job& job);
 
+  void validateTargets(const Batch& batch) const;
   /// Readies the runner. The plan and the batch must outlive the pass.
   void start(const Batch& batch, const Plan& plan);
   /// Returns the output, after any final norm. It stays valid until the next pass, forward or backward.
   In<T> forward(const Batch& batch, const Plan& plan, const Observer<T>& observer = {});
   In<T> forward(const Batch& batch) { return forward(batch, forwardPlan()); }
 
+  [[nodiscard]] Head<T> head();
   /// [rows of x, vocab]
   [[nodiscard]] Tensor<T> logits(In<T> x);
   /// Room for a slice of the batch's logits.
@@ -62,7 +68,6 @@ class Transformer {
 
  private:
   void validate(const Batch& batch) const;
-  [[nodiscard]] Head<T> head();
   double crossEntropy(const Batch& batch, View<T> outputGradient, Scoring scoring);
 
   Architecture model_;

@@ -121,6 +121,14 @@ const Batch& Training<T>::fixedBatch() {
 }
 
 template <class T>
+const Batch& Training<T>::heldOut() {
+  const Index tokens = model_.config().context;
+  batch_.reshape({source_->heldOutCount(tokens), tokens});
+  source_->copyHeldOut(0, batch_);
+  return batch_;
+}
+
+template <class T>
 const Batch& Training<T>::example() {
   batch_.reshape({1, model_.config().context});
   source_->copyHeldOut(0, batch_);

@@ -71,6 +71,8 @@ class Training {
   Evaluation evaluate(bool withAccuracy = false);
   /// Always the same training sequences, to measure the model on.
   const Batch& fixedBatch();
+  /// All the sequences that `evaluate` reads.
+  const Batch& heldOut();
   /// The first held-out sequence, after which `guesses` are the model's for it.
   const Batch& example();
   /// Continues `prompt`, or else the source's opening. A temperature of 0 takes the likeliest token.

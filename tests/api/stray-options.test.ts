@@ -9,8 +9,10 @@ const { config, weights } = tiny("gpt2");
 
 /** What comes before a method's options. */
 const argumentsOf = (scored) => ({
-  ...Object.fromEntries(["forward", "hiddenStates", "trace", "skipBlocks"].map((name) => [name, [inputs]])),
-  ...Object.fromEntries(["gradients", "profile", "step"].map((name) => [name, [scored]])),
+  ...Object.fromEntries(
+    ["forward", "hiddenStates", "trace", "skipBlocks", "predictions"].map((name) => [name, [inputs]]),
+  ),
+  ...Object.fromEntries(["gradients", "profile", "step", "depthUse"].map((name) => [name, [scored]])),
   setParameters: [{}],
   encode: ["ab"],
   decode: [[0]],

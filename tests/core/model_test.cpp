@@ -75,11 +75,9 @@ TEST_CASE("skipping a block that writes nothing changes nothing") {
   }
   Agenda agenda(model, randomBatch(config, 1, 6));
   BlockSkipper skipper(agenda);
-  const SkipEffect& first = skipper.skip(0);
-  const SkipEffect& second = skipper.skip(1);
-  agenda.advance();
-  CHECK(first.outputChange > 0.1);
-  CHECK(second.outputChange == 0);
+  agenda.finish();
+  CHECK(skipper.result()[0].outputChange > 0.1);
+  CHECK(skipper.result()[1].outputChange == 0);
 }
 
 TEST_CASE("a streamed model gives the same bits, whichever way its matrices are cut") {
@@ -99,7 +97,7 @@ TEST_CASE("a streamed model gives the same bits, whichever way its matrices are 
   Transformer<float> streamed(config);
   Agenda agenda(streamed, batch);
   const PretrainedProfiler profiler(agenda, {});
-  for (const Agenda::Need& need : agenda.needs()) {
+  for (const auto& need : agenda.needs()) {
     agenda.advance();
     Matrix<float> stored = file.weights().valuesOf(file.weights().find(need.parameter->name.text())).matrix();
     const bool flips = transposed && need.rows.empty();

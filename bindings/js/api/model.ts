@@ -34,7 +34,7 @@ export function modelApi(core: Core): ModelApi {
 
   function createModel(given: unknown): Model {
     const { config, parameterCount } = readConfig(given, { operation: "createModel", name: "" });
-    const { use, dispose } = own("model", unwrap("createModel", core.createModel(coreConfig(config))));
+    const { use, dispose } = own("model", unwrap("createModel", core.createModel(coreConfig(config), true)));
     let shapes: ModelDescription["shapes"] | undefined;
     const read = batchReader(use, config);
     return refusingStrayOptions<Model>({

@@ -1,10 +1,22 @@
 import { readBatch } from "../checks/batch.ts";
-import type { CoreBatch, ModelHandle } from "../engine/core.ts";
-import { unwrap } from "../engine/handles.ts";
+import type { CoreBatch } from "../engine/core.ts";
+import { type UseModel, unwrap } from "../engine/handles.ts";
 import { boolean, type Check, expected, listOf, readOptions, seed, string, withDefault } from "../schema.ts";
 import { suggestion } from "../suggestions.ts";
 import type { Passes, ResolvedConfig, Trace } from "../types/model.ts";
 import type { Tensor } from "../types/tensor.ts";
+import {
+  depthFields,
+  depthRequest,
+  depthUseOf,
+  inspect,
+  inspectAtOnce,
+  partByPart,
+  predictionOptions,
+  predictionsOf,
+  progressFields,
+  refuseWithoutHead,
+} from "./inspection.ts";
 
 /** How a kind of model comes by its loss. */
 export interface Scoring {
@@ -14,7 +26,7 @@ export interface Scoring {
   projects?: boolean;
 }
 
-export function batchReader(use: (operation: string) => ModelHandle, config: ResolvedConfig) {
+export function batchReader(use: UseModel, config: ResolvedConfig) {
   return (operation: string, batch: unknown, targetsAre: "required" | "optional") => {
     use(operation);
     return readBatch(operation, batch, config, targetsAre, (rows, tokens) =>
@@ -45,12 +57,14 @@ export function tapReader(taps: () => string[], expectation = "one of the names 
 }
 
 /** What a created model, a training run and a pretrained model all do. */
-export function passes(use: (operation: string) => ModelHandle, config: ResolvedConfig, scoring?: Scoring): Passes {
+export function passes(use: UseModel, config: ResolvedConfig, scoring?: Scoring): Passes {
   const read = batchReader(use, config);
+  const readScored = scoring?.readBatch ?? ((operation: string, batch: unknown) => read(operation, batch, "required"));
   const taps = tapReader(() => use("trace").taps());
 
   return {
     forward(batch) {
+      if (scoring?.projects) refuseWithoutHead("forward");
       const checked = read("forward", batch, "optional");
       return unwrap("forward", use("forward").forward(checked));
     },
@@ -66,10 +80,7 @@ export function passes(use: (operation: string) => ModelHandle, config: Resolved
         gradients: withDefault(boolean, false),
         seed: withDefault(seed, 0),
       });
-      const checked =
-        given.gradients && scoring
-          ? scoring.readBatch("trace", batch)
-          : read("trace", batch, given.gradients ? "required" : "optional");
+      const checked = given.gradients ? readScored("trace", batch) : read("trace", batch, "optional");
       const names = [...new Set(given.taps)];
       const projection = scoring?.projects ? given.seed : undefined;
       const { tensors, loss } = unwrap(
@@ -77,6 +88,20 @@ export function passes(use: (operation: string) => ModelHandle, config: Resolved
         use("trace").trace(checked, taps.labels(names), given.gradients, projection),
       );
       return { ...taps.named(names, tensors), ...(given.gradients && { loss }) };
+    },
+    predictions(batch, options) {
+      const operation = "predictions";
+      if (scoring?.projects) refuseWithoutHead(operation);
+      const checked = read(operation, batch, "optional");
+      const predictions = predictionOptions(config)(options, { operation, name: "" });
+      return predictionsOf(inspectAtOnce(use, operation, checked, { predictions }), checked);
+    },
+    async depthUse(batch, options) {
+      const operation = "depthUse";
+      const checked = readScored(operation, batch);
+      const given = readOptions(operation, options, { ...depthFields, ...progressFields });
+      const request = { depthUse: depthRequest(given) };
+      return depthUseOf(await inspect(use, operation, checked, request, partByPart(use, operation, given)), checked);
     },
   };
 }

@@ -1,12 +1,11 @@
+import { NO_TARGET } from "../api/inspection.ts";
 import { batchReader } from "../api/passes.ts";
 import { configReader, coreConfig } from "../checks/config.ts";
 import type { Core, CoreBatch } from "../engine/core.ts";
 import { own, unwrap } from "../engine/handles.ts";
 import { refuse } from "../schema.ts";
-import type { NormGain, Objective, SkipEffect } from "../types/frozen-model.ts";
-import type { CheckpointDescription, SkipEffects } from "./types.ts";
-
-const NO_TARGET = -1;
+import type { NormGain, Objective } from "../types/frozen-model.ts";
+import type { CheckpointDescription } from "./types.ts";
 
 export interface FrozenSpec extends Pick<CheckpointDescription, "modelType" | "config" | "start"> {
   objective: Objective;
@@ -20,10 +19,6 @@ function nextTokens({ inputs, tokens }: CoreBatch): Int32Array {
   return inputs.map((_, at) => ((at + 1) % tokens === 0 ? NO_TARGET : (inputs[at + 1] as number)));
 }
 
-export function skipEffects(effects: SkipEffect[]): SkipEffects {
-  return { outputChange: effects.map((effect) => effect.outputChange), loss: effects.map((effect) => effect.loss) };
-}
-
 /** An f32 model without gradient buffers, whose backward pass computes each block again. It refuses before it allocates. */
 export function createFrozenModel(
   core: Core,
@@ -32,15 +27,14 @@ export function createFrozenModel(
 ) {
   const { config, parameterCount } = configReader(core)(spec.config, { operation: creation, name: "" });
   const residence = weights === "streamed" ? weights : "frozen";
-  const handles = unwrap(creation, core.createFrozenModel(coreConfig(config, residence), weights === "random"));
-  const [model, frozen] = [own("model", handles.model), own("model", handles.frozen)];
-  const read = batchReader(model.use, config);
+  const handle = unwrap(creation, core.createModel(coreConfig(config, residence), weights === "random"));
+  const { use, dispose } = own("model", handle);
+  const read = batchReader(use, config);
   const projects = objective === "projection";
   return {
     description: { modelType, config, parameterCount, start, objective },
     projects,
-    useModel: model.use,
-    use: frozen.use,
+    use,
     /** Gives the batch the targets of the model's objective. */
     readBatch(operation: string, batch: unknown): CoreBatch {
       const checked = read(operation, batch, "optional");
@@ -49,12 +43,9 @@ export function createFrozenModel(
       return projects ? checked : { ...checked, targets: nextTokens(checked) };
     },
     normGains(): Record<string, NormGain> {
-      const gains = Object.entries(frozen.use("normGains").normGains());
+      const gains = Object.entries(use("normGains").normGains());
       return Object.fromEntries(gains.map(([name, gain]) => [name.replace(/\.gain$/, ""), gain]));
     },
-    dispose() {
-      frozen.dispose();
-      model.dispose();
-    },
+    dispose,
   };
 }

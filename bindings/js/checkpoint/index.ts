@@ -7,12 +7,12 @@ import { loadCheckpoint } from "./load.ts";
 import { twinOf } from "./open.ts";
 import { pretrainedModel } from "./pretrained-model.ts";
 import { settings } from "./settings.ts";
-import type { CheckpointApi } from "./types.ts";
+import type { CheckpointApi, Inspection } from "./types.ts";
 
 export function checkpointApi(core: Core): CheckpointApi {
   return {
     loadCheckpoint: (options) => loadCheckpoint(core, options),
-    inspectCheckpoint: (options) => inspectCheckpoint(core, options),
+    inspectCheckpoint: (options: unknown) => inspectCheckpoint(core, options) as Promise<Inspection>,
 
     describeCheckpoint(options) {
       const operation = "describeCheckpoint";

@@ -50,7 +50,7 @@ export async function loadCheckpoint(core: Core, options: unknown): Promise<Pret
     const engine = model.use(operation);
     await feed(
       spans.values(),
-      (piece) => unwrap(operation, engine.write(piece.parameter, piece)),
+      (piece) => unwrap(operation, engine.writePiece(piece.parameter, piece)),
       ({ ownBytes }) => report(ownBytes),
     );
   } catch (error) {

@@ -1,7 +1,8 @@
-import type { FrozenProfile, NormGain, Objective } from "../types/frozen-model.ts";
+import type { DepthOptions, DepthUse, PredictionOptions, Predictions, ProgressOptions } from "../types/depth.ts";
+import type { FrozenProfile, NormGain, Objective, SkipEffects } from "../types/frozen-model.ts";
 import type { HiddenStates, Inputs, Passes, ResolvedConfig, TapOptions, Trace } from "../types/model.ts";
 
-export type { NormGain, Objective };
+export type { NormGain, Objective, SkipEffects };
 
 /** A Hugging Face `config.json`: parsed, as text, or as the file's bytes. */
 export type CheckpointConfig = string | Uint8Array | ArrayBuffer | object;
@@ -64,19 +65,7 @@ export interface CheckpointDescription {
 
 export type PretrainedProfile = FrozenProfile;
 
-export interface SkipOptions {
-  /** Called after each block, with the number done so far. */
-  onProgress?: (progress: { done: number; total: number }) => void;
-  signal?: AbortSignal;
-}
-
-/** An entry per block: what leaving out that block alone does. */
-export interface SkipEffects {
-  /** The mean over tokens of ‖output without the block − output‖ / ‖output‖. */
-  outputChange: number[];
-  /** The language-model loss without the block; NaN where the objective is a projection. */
-  loss: number[];
-}
+export type SkipOptions = ProgressOptions;
 
 export interface PretrainedModel extends CheckpointDescription, Passes, Disposable {
   /** What `profile` differentiates: the language-model loss where there is a causal head, else a projection. */
@@ -84,23 +73,32 @@ export interface PretrainedModel extends CheckpointDescription, Passes, Disposab
   /** `seed` (0) draws the projection. */
   profile(batch: Omit<Inputs, "targets">, options?: { seed?: number }): PretrainedProfile;
   skipBlocks(batch: Omit<Inputs, "targets">, options?: SkipOptions): Promise<SkipEffects>;
+  /** Takes the questions of `inspectCheckpoint`, so that one program serves a held model and a streamed one. */
+  inspect: Inspect<InspectQuestions>;
   /** By the norm's name, such as "blocks.0.attention.inputNorm". */
   normGains(): Record<string, NormGain>;
   dispose(): void;
 }
 
-export interface InspectOptions extends Omit<Inputs, "targets">, Partial<TapOptions> {
+/** What to measure on one batch. */
+export interface InspectQuestions extends Omit<Inputs, "targets">, Partial<TapOptions>, ProgressOptions {
+  /** `false` leaves out the profile's two passes, and with them the hidden states and the taps. */
+  profile?: boolean;
+  /** Takes one more pass for each block, over the blocks after it. */
+  skipBlocks?: boolean;
+  depthUse?: boolean | Pick<DepthOptions, "only">;
+  predictions?: boolean | PredictionOptions;
+}
+
+export interface InspectOptions extends InspectQuestions {
   config?: CheckpointOptions["config"];
   /** "random" draws the random twin from `seed` as it goes. */
   weights: CheckpointOptions["weights"] | "random";
   index?: CheckpointOptions["index"];
   /** Only for the twin. */
   objective?: Objective;
-  /** Takes one more pass for each block, over the blocks after it. */
-  skipBlocks?: boolean;
   /** Counts the weights that have passed through, most of them several times. */
-  onProgress?: SkipOptions["onProgress"];
-  signal?: AbortSignal;
+  onProgress?: ProgressOptions["onProgress"];
 }
 
 /** What a loaded model's methods would give on the same batch. */
@@ -109,14 +107,24 @@ export interface Inspection extends CheckpointDescription, Omit<Trace, "loss"> {
   hiddenStates: HiddenStates;
   profile: PretrainedProfile;
   normGains: Record<string, NormGain>;
-  /** If they were asked for. */
+  /** Each of these is there if it was asked for. */
   skips?: SkipEffects;
+  depthUse?: DepthUse;
+  predictions?: Predictions;
+}
+
+type Profiled = "hiddenStates" | "profile" | "values" | "gradients";
+export type PartialInspection = Omit<Inspection, Profiled> & Partial<Pick<Inspection, Profiled>>;
+
+export interface Inspect<Options> {
+  (options: Options & { profile: false }): Promise<PartialInspection>;
+  (options: Options): Promise<Inspection>;
 }
 
 export interface CheckpointApi {
   loadCheckpoint(options: CheckpointOptions): Promise<PretrainedModel>;
   /** Measures a model of any size on one batch. It reads each weight when it needs it, and keeps none. */
-  inspectCheckpoint(options: InspectOptions): Promise<Inspection>;
+  inspectCheckpoint: Inspect<InspectOptions>;
   /**
    * Reads a config alone, and refuses all that `loadCheckpoint` would refuse in it, or with `streamed`, all that
    * `inspectCheckpoint` would. Then `fits` says whether the weights can be loaded.

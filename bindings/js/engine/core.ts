@@ -1,7 +1,8 @@
 import type { EngineMemory } from "../types/base-lab.ts";
+import type { DepthQuestion, DepthUse, PredictionOptions } from "../types/depth.ts";
 import type { Estimate } from "../types/estimate.ts";
 import type { Guesses, Task, TrainingPoint } from "../types/experiments.ts";
-import type { FrozenProfile, NormGain, SkipEffect } from "../types/frozen-model.ts";
+import type { FrozenProfile, NormGain, SkipEffects } from "../types/frozen-model.ts";
 import type { HiddenStates, Profile, ResolvedConfig, StepOptions } from "../types/model.ts";
 import type { CatalogueEntry, Circuit, LanguageFunction, Wiring } from "../types/placement.ts";
 import type { Histogram, Summary } from "../types/statistics.ts";
@@ -140,30 +141,42 @@ export interface ModelHandle extends Handle {
   gradients(batch: CoreBatch): Outcome<{ loss: number; gradients: Record<string, Tensor> }>;
   profile(batch: CoreBatch): Outcome<Profile>;
   step(batch: CoreBatch, options: StepOptions): Outcome<{ loss: number; gradientNorm: number }>;
-}
-
-type CoreProfile = Omit<FrozenProfile, "objective">;
-
-export interface FrozenHandle extends Handle {
-  write(name: string, piece: CorePiece): Outcome<NonFinite | undefined>;
-  profile(batch: CoreBatch, projectionSeed: number | undefined): Outcome<CoreProfile>;
-  skipBlock(batch: CoreBatch, block: number): Outcome<SkipEffect>;
+  inspect(batch: CoreBatch, request: CoreRequest): Outcome<InspectionHandle>;
+  // Only of a frozen model
+  writePiece(name: string, piece: CorePiece): Outcome<NonFinite | undefined>;
   normGains(): Record<string, NormGain>;
-  /** For a streamed model, which does nothing else. */
-  inspect(
-    batch: CoreBatch,
-    options: { taps: Int32Array; gradients: boolean; projectionSeed: number | undefined; skipBlocks: boolean },
-  ): Outcome<InspectionHandle>;
 }
 
-/** src/model/agenda.h. Advance before each need, and once at the end. */
+/** The first two are only for a frozen model. */
+export interface CoreRequest {
+  profile?: { taps: Int32Array; gradients: boolean; projectionSeed: number | undefined };
+  skipBlocks?: boolean;
+  predictions?: Required<PredictionOptions>;
+  depthUse?: Partial<Record<DepthQuestion, boolean>>;
+}
+
+export type CorePredictions = Record<"ids" | "probabilities", number[]>;
+
+/** It has the fields that were asked for. */
+export interface CoreInspection {
+  profile: Omit<FrozenProfile, "objective">;
+  tensors: Tensor[];
+  skips: SkipEffects;
+  predictions: CorePredictions;
+  depthUse: Omit<DepthUse, "measure" | "tokens" | "guesses"> & { guesses: CorePredictions[] };
+}
+
+/** src/model/agenda.h. Advance before each need, and once at the end of what is written. */
 export interface InspectionHandle extends Handle {
+  partCount(): number;
+  /** False if none was left. */
+  writeNextPart(): Outcome<boolean>;
   needs(): { name: string; rows: number[] | undefined }[];
   advance(): Outcome<undefined>;
   take(piece: CorePiece): Outcome<NonFinite | undefined>;
   /** Whether more of the need is left to draw. */
   draw(): Outcome<boolean>;
-  result(): { profile: CoreProfile; tensors: Tensor[]; skips: SkipEffect[] };
+  result(): CoreInspection;
 }
 
 export interface CorpusHandle extends Handle {
@@ -200,7 +213,8 @@ export interface TrainingHandle extends Handle {
     accuracy: boolean,
   ): Outcome<Record<"loss" | "accuracy", number> & Record<"counted" | "right" | "folds", number[]>>;
   guesses(): Outcome<Guesses>;
-  profile(): Outcome<Profile>;
+  fixedBatch(): CoreBatch;
+  heldOut(): CoreBatch;
   sample(prompt: ArrayLike<number>, length: number, temperature: number, seed: number): Outcome<number[]>;
   state(): OptimiserState;
   restore(steps: number, state: OptimiserState): void;
@@ -237,8 +251,7 @@ export interface Core {
     config: CoreConfig,
     withShapes: boolean,
   ): Outcome<{ derived: Partial<ResolvedConfig>; parameterCount: number; shapes: Record<string, number[]> }>;
-  createModel(config: CoreConfig): Outcome<ModelHandle>;
-  createFrozenModel(config: CoreConfig, drawsWeights: boolean): Outcome<{ model: ModelHandle; frozen: FrozenHandle }>;
+  createModel(config: CoreConfig, drawsWeights: boolean): Outcome<ModelHandle>;
   /** From UTF-8, or with a `vocab` from ids. */
   createCorpus(data: Uint8Array | Int32Array, vocab: number | undefined): Outcome<CorpusHandle>;
   requireContext(data: CoreData, context: number): Outcome<undefined>;

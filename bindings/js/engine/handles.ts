@@ -1,6 +1,6 @@
 import { refusal } from "../errors.ts";
 import { suggestion } from "../suggestions.ts";
-import type { Handle, Outcome, Refusal } from "./core.ts";
+import type { Handle, ModelHandle, Outcome, Refusal } from "./core.ts";
 
 /** Where the core's options stand in a call, if not at its top: { heads: "model.heads" }. */
 export type Paths = Readonly<Record<string, string>>;
@@ -26,6 +26,9 @@ export function unwrap<T>(operation: string, outcome: Outcome<T>, paths: Paths =
 
 /** `Symbol.dispose`, or where the runtime lacks it, the key that compilers fall back to. */
 export const disposeKey: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("Symbol.dispose") as never);
+
+/** Gives a model's handle, or refuses this operation because the model has been disposed. */
+export type UseModel = (operation: string) => ModelHandle;
 
 /** Keeps an engine object out of users' reach, and refuses its use after `dispose`. */
 export function own<H extends Handle>(what: string, handle: H): { use(operation: string): H; dispose(): void } {

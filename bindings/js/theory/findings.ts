@@ -1,6 +1,7 @@
 // What a measurement shows. The widget's captions put these answers into words.
 import { expected } from "../schema.ts";
 import { ranksOf } from "../study/statistics.ts";
+import type { DepthUse } from "../types/depth.ts";
 import type { Profile } from "../types/model.ts";
 import type { Growth, Precision } from "../types/textbook.ts";
 import { COLLAPSED } from "./failures.ts";
@@ -16,6 +17,8 @@ const LEVEL = 1.25;
 const LEVEL_SLOPE = 0.15;
 /** A token stands out when it is this many times the median token of its layer. */
 const OUTLIER = 3;
+/** A loss that rises by this many nats is about a tenth more perplexity. */
+const LITTLE_COST = 0.1;
 /** If rounding the input alone gives this share of the error, the later roundings are not its main cause. */
 const MOSTLY = 0.5;
 /** A stack that multiplies the input's rounding error by this much is sensitive. */
@@ -110,6 +113,22 @@ export function largestToken(profile: { tokenStream: readonly (readonly number[]
     return { layer, position: Math.max(0, norms.indexOf(largest)), ratio, standsOut: ratio >= OUTLIER };
   });
   return candidates.reduce((best, next) => (next.ratio > best.ratio ? next : best));
+}
+
+/**
+ * The blocks that can be silenced, each on its own, for a rise in the loss of less than `within`. `ranked` holds every
+ * block whose cost is defined, the costliest first.
+ */
+export function spareBlocks(use: Pick<DepthUse, "loss" | "silenced">): {
+  spare: number[];
+  ranked: { block: number; cost: number }[];
+  within: number;
+} {
+  const costs = numbers("findings.spareBlocks", "silenced", use?.silenced)
+    .map((loss, block) => ({ block, cost: loss - use.loss }))
+    .filter(({ cost }) => !Number.isNaN(cost));
+  const spare = costs.filter(({ cost }) => cost < LITTLE_COST).map(({ block }) => block);
+  return { spare, ranked: costs.toSorted((a, b) => b.cost - a.cost), within: LITTLE_COST };
 }
 
 /** Whether the stack amplifies any small change, and whether the roundings after the input's give most of the error. */

@@ -1,12 +1,13 @@
+import { inRows } from "../api/inspection.ts";
 import { batchReader, passes } from "../api/passes.ts";
 import { refusingStrayOptions } from "../checks/methods.ts";
 import { idsBelow, text } from "../checks/training.ts";
-import type { ModelHandle, TrainingHandle } from "../engine/core.ts";
+import type { CoreBatch, ModelHandle, TrainingHandle } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
 import { pacer } from "../pacing.ts";
 import { type Check, nonNegative, readOptions, refuse, seed, size, withDefault } from "../schema.ts";
 import type { ResolvedTrainOptions, TrainingPoint, TrainingRun } from "../types/experiments.ts";
-import type { ModelDescription } from "../types/model.ts";
+import type { Inputs, ModelDescription } from "../types/model.ts";
 import { type Data, decode, encode } from "./data.ts";
 import { pointOf, record } from "./history.ts";
 import type { RunState } from "./saved-run.ts";
@@ -22,6 +23,11 @@ export interface RunParts extends Omit<ModelDescription, "shapes"> {
   write(state: RunState): Uint8Array<ArrayBuffer>;
 }
 
+const asRows = ({ inputs, targets, tokens }: CoreBatch) => ({
+  inputs: inRows(inputs, tokens),
+  targets: inRows(targets ?? [], tokens),
+});
+
 /** Takes over the handles and the data. */
 export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
   const { config, parameterCount, data, options, history } = parts;
@@ -34,6 +40,9 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
   // The caller may cut `history` down, as a chart does, but a saved run needs every step.
   const points = [...history];
   const read = batchReader(useModel, config);
+  const shared = passes(useModel, config);
+  const orFixedBatch = (operation: string, batch?: Inputs) =>
+    batch === undefined ? asRows(use(operation).fixedBatch()) : batch;
   const pause = pacer(parts.signal);
   let { step: stepsDone = 0, diverged = false } = history.at(-1) ?? {};
   const prompt: Check<ArrayLike<number>> =
@@ -82,12 +91,13 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
         ? unwrap("letterPairLoss", corpus.use("letterPairLoss").letterPairLoss(config.context))
         : Number.NaN;
     },
-    ...passes(useModel, config),
+    heldOut: () => asRows(use("heldOut").heldOut()),
+    ...shared,
     profile(batch) {
-      if (batch === undefined) return unwrap("profile", use("profile").profile());
-      const checked = read("profile", batch, "required");
+      const checked = read("profile", orFixedBatch("profile", batch), "required");
       return unwrap("profile", useModel("profile").profile(checked));
     },
+    depthUse: async (batch, settings) => shared.depthUse(orFixedBatch("depthUse", batch), settings),
     sample(settings) {
       const run = use("sample");
       if (data.kind === "chains")

@@ -1,5 +1,6 @@
 import type { WeightsFile } from "../checkpoint/types.ts";
-import type { Batch, Passes, Profile, ResolvedConfig, StepOptions } from "./model.ts";
+import type { DepthOptions, DepthUse } from "./depth.ts";
+import type { Batch, Inputs, Passes, Profile, ResolvedConfig, StepOptions } from "./model.ts";
 import type { MatrixLike, Tensor } from "./tensor.ts";
 
 /** `vocab` comes from the text. Unless given: context 32, layers 8, width 32, heads 2. */
@@ -162,8 +163,11 @@ export interface TrainingRun<Sequence = string> extends AsyncIterable<TrainingPo
   guesses(): Guesses;
   /** What `evaluate` would give for a table of how often each token follows each other. NaN for a task. */
   letterPairLoss(): number;
-  /** On one fixed batch, unless given another. */
+  /** The sequences that `evaluate` reads. */
+  heldOut(): { inputs: number[][]; targets: number[][] };
+  /** These two are on one fixed batch of training data, unless given another. */
   profile(batch?: Batch): Profile;
+  depthUse(batch?: Inputs, options?: DepthOptions): Promise<DepthUse>;
   sample(options?: SampleOptions<Sequence>): Sequence;
   encode(text: string): number[];
   decode(ids: ArrayLike<number>): string;

@@ -22,9 +22,10 @@ export interface FrozenProfile extends StreamProfile {
 /** Over the channels of one norm. */
 export type NormGain = Record<"mean" | "rms" | "min" | "max", number>;
 
-export interface SkipEffect {
+/** An entry per block: what leaving out that block alone does. */
+export interface SkipEffects {
   /** The mean over tokens of ‖output without the block − output‖ / ‖output‖. */
-  outputChange: number;
-  /** The language-model loss without the block; NaN under the projection objective. */
-  loss: number;
+  outputChange: number[];
+  /** The language-model loss without the block; NaN where the objective is a projection. */
+  loss: number[];
 }

@@ -1,4 +1,5 @@
 import type { OptionValues } from "../model-options.ts";
+import type { DepthOptions, DepthUse, PredictionOptions, Predictions } from "./depth.ts";
 import type { Placement } from "./placement.ts";
 import type { MatrixLike, Tensor } from "./tensor.ts";
 
@@ -116,6 +117,9 @@ export interface Passes {
   taps(): string[];
   /** Gradients need the batch's `targets`, except in a pretrained model, which has its own objective. */
   trace(batch: Inputs, options: TapOptions): Trace;
+  predictions(batch: Inputs, options?: PredictionOptions): Predictions;
+  /** How much each block matters, on the batch that `profile` takes. It costs about L forward passes. */
+  depthUse(batch: Inputs, options?: DepthOptions): Promise<DepthUse>;
 }
 
 export interface Model extends Passes, Disposable {

@@ -13,11 +13,12 @@ const inspect = ({ config, weights, batch }, more = {}) =>
 
 /** All that an inspection gives, from a model in memory. */
 async function measure(model, batch, { taps, seed = 0 }) {
-  const { modelType, config, parameterCount, objective } = model;
+  const { modelType, config, parameterCount, start, objective } = model;
   const { values, gradients } = model.trace(batch, { taps, seed, gradients: true });
   const [hiddenStates, profile] = [model.hiddenStates(batch), model.profile(batch, { seed })];
   const [normGains, skips] = [model.normGains(), await model.skipBlocks(batch)];
-  return { modelType, config, parameterCount, objective, hiddenStates, profile, normGains, values, gradients, skips };
+  const described = { modelType, config, parameterCount, start, objective };
+  return { ...described, hiddenStates, profile, normGains, values, gradients, skips };
 }
 
 const ASKED = {
