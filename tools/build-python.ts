@@ -1,5 +1,5 @@
 // npm run build:python: adds to bindings/python what it takes from the build. Its hatch_build.py runs this.
-import { readFile, writeFile } from "node:fs/promises";
+import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { bundle } from "./build/bundle.ts";
 import { readOptionReference } from "./build/node.ts";
@@ -7,7 +7,8 @@ import { pythonOptions } from "./build/python-options.ts";
 import { root } from "./run/paths.ts";
 
 const read = (path: string) => readFile(join(root, path), "utf8");
-const write = (name: string, text: string) => writeFile(join(root, "bindings/python/normlab", name), text);
+const inPackage = (name: string) => join(root, "bindings/python/normlab", name);
+const write = (name: string, text: string) => writeFile(inPackage(name), text);
 
 await write("_views.py", pythonOptions(await readOptionReference()));
 await write(
@@ -15,3 +16,8 @@ await write(
   (await read("dist/site/normlab-widget.js")) + (await bundle("web/notebook/main.ts", { format: "es" })),
 );
 await write("licences.txt", `${await read("LICENSE")}\n${await read("dist/site/licences.txt")}`);
+
+await rm(inPackage("_scripts"), { recursive: true, force: true });
+for (const path of ["node", "module/index.js"])
+  await cp(join(root, "dist", path), inPackage(`_scripts/${path}`), { recursive: true });
+await write("_scripts/package.json", '{ "type": "module" }\n');

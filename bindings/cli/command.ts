@@ -41,11 +41,3 @@ export function readJobs(jobs: string): number {
   if (!/^[1-9]\d{0,2}$/.test(jobs)) throw new UsageError(`--jobs must be from 1 to 999, got ${quoteText(jobs)}`);
   return Number(jobs);
 }
-
-export function whyUnreadable({ code, message }: NodeJS.ErrnoException, path: string): string {
-  const name = JSON.stringify(path.length > 200 ? `${path.slice(0, 200)}…` : path);
-  if (code === "EISDIR") return `${name} is a folder, and not a file`;
-  return code === "ENOENT" || code === "ENAMETOOLONG"
-    ? `there is no file ${name}`
-    : `${name} could not be read: ${message}`;
-}

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { views } from "../../web/widget/views.ts";
 import { runLink } from "../figures/index.ts";
-import { defineCommand, UsageError } from "./command.ts";
+import { defineCommand, jobsOption, readJobs, UsageError } from "./command.ts";
+import { textAt } from "./files.ts";
 import { withProgress } from "./progress.ts";
 
 const MODEL_OPTIONS = ["model-a", "model-b"] as const;
@@ -34,7 +35,7 @@ async function filesIn(folder: string): Promise<File[]> {
 }
 
 export const run = defineCommand({
-  summary: "Computes a figure from its link, and prints its JSON or CSV file",
+  summary: "Computes a figure from its link, and prints its JSON, CSV or SVG file",
   help: `Usage: normlab run "<link>" [options]
 
 Computes a figure to its end, and prints the file that its menu would save.
@@ -45,6 +46,9 @@ or the shell cuts it at the first &. With "-" it is read from stdin.
 
 Options:
   --csv               Print the data table instead of the JSON file
+  --svg               Print the picture instead of the JSON file
+  --text <file>       Measure or train on this text instead of the link's
+  --jobs <number>     The cores to use (default: all)
   --model-a <folder>  For the checkpoint view: read the first model from here
   --model-b <folder>  The same for the second model
   -q, --quiet         Report no progress
@@ -57,6 +61,9 @@ Examples:
   normlab run "view=train&runs=pre;post&steps=100&exact" --csv > race.csv`,
   options: {
     csv: { type: "boolean" },
+    svg: { type: "boolean" },
+    text: { type: "string" },
+    jobs: jobsOption,
     "model-a": { type: "string" },
     "model-b": { type: "string" },
     quiet: { type: "boolean", short: "q" },
@@ -65,6 +72,10 @@ Examples:
   async run({ values, positionals: [given, ...others] }) {
     if (given === undefined) throw new UsageError("give the link of a figure");
     if (others.length > 0) throw new UsageError("give one link, in quotes");
+    if (values.csv && values.svg) throw new UsageError("give --csv or --svg, and not both");
+    if (given === "-" && values.text === "-") throw new UsageError("only one of the link and the text can be stdin");
+    const jobs = readJobs(values.jobs);
+    const ownText = values.text === undefined ? undefined : await textAt(values.text);
     const link = given === "-" ? await text(process.stdin) : given;
     // The figure would otherwise be computed with its defaults, and nothing would tell.
     if (!values.quiet && /^https?:[^&]*$/.test(given))
@@ -72,8 +83,9 @@ Examples:
 
     const files: Record<string, File[]> = {};
     for (const name of MODEL_OPTIONS) if (values[name] !== undefined) files[name] = await filesIn(values[name]);
-    const compute = (onProgress?: (fraction: number) => void) => runLink(link, { onProgress, files });
+    const compute = (onProgress?: (fraction: number) => void) =>
+      runLink(link, { onProgress, files, jobs, text: ownText });
     const figure = await (values.quiet ? compute() : withProgress("Computing", compute));
-    process.stdout.write(values.csv ? figure.csv() : figure.json());
+    process.stdout.write(values.svg ? `${await figure.svg()}\n` : values.csv ? figure.csv() : figure.json());
   },
 });

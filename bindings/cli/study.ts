@@ -1,30 +1,18 @@
-import { readFile } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
-import { type Lab, NormlabError, type Study, type StudyTrainer } from "normlab";
+import type { Lab, Study, StudyTrainer } from "normlab";
 import { formatDuration, plural } from "../../web/kit/charts/index.ts";
-import { problemText } from "../../web/kit/index.ts";
 import { runsInWords, shareDone } from "../../web/views/stability/study/compute.ts";
 import { readStudyFile } from "../../web/views/stability/study/file.ts";
 import { trainerOn } from "../../web/views/stability/study/trainer.ts";
 import { labFor } from "../../web/workers/engines.ts";
 import { createWork } from "../../web/workers/work.ts";
 import { withThreads } from "../figures/threads.ts";
-import { defineCommand, jobsOption, readJobs, UsageError, whyUnreadable } from "./command.ts";
+import { defineCommand, jobsOption, readJobs, UsageError } from "./command.ts";
+import { textAt } from "./files.ts";
 import { type Report, withProgress } from "./progress.ts";
 import { dataOf } from "./study/data.ts";
 import { findingsOf } from "./study/findings.ts";
 import { StudyFolder } from "./study/folder.ts";
-
-async function sourceAt(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error) => {
-    throw new UsageError(whyUnreadable(error, path));
-  });
-  try {
-    return (await labFor(false)).readText(bytes).text;
-  } catch (cause) {
-    throw new NormlabError("format", `${path}: ${problemText(cause)}`, { cause });
-  }
-}
 
 function withTrainer<T>(lab: Lab, exact: boolean, jobs: number, task: (trainer: StudyTrainer) => Promise<T>) {
   const forever = new AbortController().signal;
@@ -63,7 +51,8 @@ and compares it with the first wiring. Writes report.html, figure.svg,
 table.tex, summary.csv, runs.csv and results.json, and prints the finding.
 
 Each run is kept as it ends, so the same command goes on after an interruption,
-and trains only what is new after a change to the file.
+and trains only what is new after a change to the file. With "-" the file is
+read from stdin.
 
 Options:
   --out <folder>   Where to write (default: study-results, for study.yaml)
@@ -85,11 +74,11 @@ A study file:
 
   async run({ values, positionals: [path, extra] }) {
     if (path === undefined || extra !== undefined) throw new UsageError("give one study file");
-    const { out = join(dirname(path), `${parse(path).name}-results`), quiet } = values;
+    const { out = join(dirname(path), `${path === "-" ? "study" : parse(path).name}-results`), quiet } = values;
     if (out === "") throw new UsageError("--out must not be empty");
     const jobs = readJobs(values.jobs);
-    const source = await sourceAt(path);
-    const file = readStudyFile(source, path);
+    const source = await textAt(path);
+    const file = readStudyFile(source, path === "-" ? "stdin" : path);
     const lab = await labFor(file.exact);
     const data = await dataOf(lab, file, dirname(path));
     const folder = new StudyFolder(out);

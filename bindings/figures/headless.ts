@@ -13,12 +13,8 @@ export function oneThread(lab: Lab): Threads {
   return { cores: 1, lend: (_purpose, _signal, use) => use(thread) };
 }
 
-export function computeFigure(lab: Lab, figure: Pick<ComputedFigure, "schema" | "settings">, options?: ComputeOptions) {
-  return computeOn(oneThread(lab), lab, figure, options);
-}
-
 export async function computeLink(lab: Lab, query: string, options?: ComputeOptions): Promise<ComputedFigure> {
-  return computeFigure(lab, readLink(lab, query), options);
+  return computeOn(oneThread(lab), lab, readLink(lab, query), options);
 }
 
 export const linksOn = (lab: Lab) => exactLinks(oneThread(lab), lab);

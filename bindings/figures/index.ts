@@ -1,17 +1,20 @@
 // The public face of `normlab/figures`: any figure's link, computed in Node.
 
 import { NormlabError } from "normlab";
-import { rejectText } from "../../web/kit/index.ts";
+import { type Option, rejectText } from "../../web/kit/index.ts";
 import { plainTable } from "../../web/kit/numbers-shown.ts";
 import { MODEL_KEYS } from "../../web/views/checkpoint/options.ts";
 import { OWN_FILES } from "../../web/views/checkpoint/source.ts";
+import { computeOn } from "../../web/widget/links.ts";
 import { inReadersWords } from "../../web/widget/refusals.ts";
 import { pastedQuery } from "../../web/widget/settings/pasted-link.ts";
-import { type Schema, spellOut } from "../../web/widget/settings/settings.ts";
+import { applies, type Schema, spellOut } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
 import { csvFile } from "../../web/widget/share/texts.ts";
 import { labFor } from "../../web/workers/engines.ts";
-import { computeFigure, readLink } from "./headless.ts";
+import { draw } from "./drawing.ts";
+import { readLink } from "./headless.ts";
+import { withThreads } from "./threads.ts";
 
 export interface RunLinkOptions {
   /** Called with the share that is done, from 0 to 1. A figure that is quick may never call it. */
@@ -20,6 +23,10 @@ export interface RunLinkOptions {
   signal?: AbortSignal;
   /** The files of a model that a link cannot hold, by its option: `{ "model-a": [config, weights, tokenizer] }`. */
   files?: Readonly<Record<string, readonly File[]>>;
+  /** Takes the place of the link's text. */
+  text?: string;
+  /** The cores to use, if the work is long enough to share: 1 unless given. */
+  jobs?: number;
 }
 
 export interface ComputedFigure {
@@ -37,6 +44,19 @@ export interface ComputedFigure {
   json(): string;
   /** The text of the file that the menu's "CSV" saves. */
   csv(): string;
+  /** The text of the file that the menu's "SVG" saves, in the light theme. */
+  svg(): Promise<string>;
+}
+
+/** Workers take a moment to start, so shorter work than this is done without them. */
+const SHARED_FROM_SECONDS = 1;
+
+/** A link's + is a space, so a typed program loses its sums. */
+function withPlusHint(error: Error, query: string): Error {
+  const lacksOperator = /, column \d+: expected /.test(error.message);
+  if (!(error instanceof NormlabError) || !lacksOperator || !/\{[^}]*\+/.test(query)) return error;
+  const message = `${error.message} In a link, "+" stands for a space: write a plus as %2B.`;
+  return new NormlabError(error.code, message, { ...error.details, cause: error });
 }
 
 function filesByKey({ keys, name: view }: Schema, files: NonNullable<RunLinkOptions["files"]>) {
@@ -52,8 +72,13 @@ function filesByKey({ keys, name: view }: Schema, files: NonNullable<RunLinkOpti
 export async function runLink(link: string | URL, options: RunLinkOptions = {}): Promise<ComputedFigure> {
   if (typeof link !== "string" && !(link instanceof URL))
     throw new NormlabError("invalid-argument", "runLink: link must be a string or a URL");
-  const { onProgress, signal } = options;
-  const { schema, settings: linked } = readLink(await labFor(false), pastedQuery(String(link)));
+  const { onProgress, signal, text, jobs = 1 } = options;
+  if (!Number.isInteger(jobs) || jobs < 1) rejectText("runLink: jobs", "a positive integer", String(jobs));
+  if (text !== undefined && typeof text !== "string") rejectText("runLink: text", "a string", String(text));
+  const query = pastedQuery(String(link));
+  const { schema, settings: linked } = readLink(await labFor(false), query, text === undefined ? {} : { text });
+  if (text !== undefined && !applies(schema.options.text as Option<unknown>, linked))
+    throw new NormlabError("invalid-argument", `the ${schema.name} view reads no text at these settings`);
   const files = filesByKey(schema, options.files ?? {});
   // The file must not name a model of the Hub that was not measured.
   const settings = { ...linked, ...Object.fromEntries(Object.keys(files).map((key) => [key, OWN_FILES])) };
@@ -61,8 +86,12 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
   try {
     const lab = await labFor(settings.exact);
     // It refuses at once what would fail for memory halfway.
-    schema.view.cost(settings, lab);
-    const computed = await computeFigure(lab, { schema, settings }, { signal, progress, files });
+    const seconds = schema.view.cost(settings, lab);
+    // Files that Node reads as they are needed cannot go to a worker.
+    const cores = seconds < SHARED_FROM_SECONDS || Object.keys(files).length > 0 ? 1 : jobs;
+    const computed = await withThreads(lab, cores, (threads) =>
+      computeOn(threads, lab, { schema, settings }, { signal, progress, files }),
+    );
     const { engine, result, figure } = computed;
     return {
       view: schema.name,
@@ -73,8 +102,9 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
       table: () => plainTable(figure.table()),
       json: () => jsonFile(computed),
       csv: () => csvFile(computed),
+      svg: async () => (await draw(computed, ["whole"])).join(),
     };
   } catch (error) {
-    throw signal?.aborted ? signal.reason : inReadersWords(error, { schema, settings });
+    throw signal?.aborted ? signal.reason : withPlusHint(inReadersWords(error, { schema, settings }), query);
   }
 }

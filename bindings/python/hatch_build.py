@@ -1,4 +1,4 @@
-"""Builds the widget's script into the package."""
+"""Builds the widget's script, and those for Node, into the package."""
 
 import shutil
 import subprocess

@@ -1,8 +1,8 @@
 # Seven wirings on chains, at four depths. docs/study.md has the finding.
 normlab-study: 1
 task: chains
-model: { width: 24, heads: 1, hidden: 24, context: 20 }
-train: { steps: 1000, warmup: 50 }
+model: { width: 24, heads: 1, hidden: 24, context: 18 }
+train: { steps: 800, warmup: 50 }
 layers: [2, 4, 8, 16]
 seeds: 8
 exact: true

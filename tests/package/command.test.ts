@@ -22,6 +22,19 @@ test.concurrent("a link from stdin gives the file on stdout, and progress on std
   expect(code).toBe(0);
 });
 
+test.concurrent("--jobs changes no number of a race on the text that --text names", async () => {
+  const race = ["run", "view=train&layers=4&steps=150&runs=pre;post;lns", "--text", join(root, "LICENSE"), "-q"];
+  const [one, two] = await Promise.all(["1", "2"].map((jobs) => normlab([...race, "--jobs", jobs])));
+  expect(JSON.parse(two.stdout)).toEqual(JSON.parse(one.stdout));
+  expect(JSON.parse(two.stdout).settings.text).toContain("MIT");
+});
+
+test.concurrent("--svg prints a picture that stands alone, with its maps as images", async () => {
+  const { stdout } = await normlab(["run", "view=attention&layers=1&steps=2", "--svg", "-q"]);
+  expect(stdout).toMatch(/^<svg xmlns=.*<image [^>]*href="data:image\/png;base64,iVBOR.*<\/svg>\n$/s);
+  expect(stdout).not.toMatch(/var\(|NaN/);
+});
+
 test.concurrent("models are read from folders, and the file does not name others", async () => {
   const folders = ["--model-a", `${checkpoints}gpt2`, "--model-b", `${checkpoints}bert`];
   const { stdout, stderr } = await normlab(["run", "view=checkpoint&model-a=a/b&text=the+tern", "-q", ...folders]);
@@ -35,6 +48,18 @@ test.concurrent.each([
   [["run", "layers=2", "--cvs"], 2, 'did you mean "--csv"?\nSee "normlab run --help".'],
   [["run", "layer=2&width=0"], 2, 'did you mean "layers"?\nwidth must be an integer from 1'],
   [["run", "view=gradients&layers=4096&width=8192"], 1, "MiB of memory"],
+  [
+    ["run", "view=designer&design={x = x %2B nrom(x)}"],
+    2,
+    '“Design”, line 1, column 9: "nrom" is not a function; did you mean "norm"?\n',
+  ],
+  [
+    ["run", "view=designer&design={x = x + F(x)}"],
+    2,
+    'got "F". In a link, "+" stands for a space: write a plus as %2B.',
+  ],
+  [["run", "view=growth", "--text", join(root, "LICENSE")], 2, "the growth view reads no text at these settings"],
+  [["run", "view=train", "--text", "lost.txt"], 2, 'there is no file "lost.txt"'],
   [["serve", "--port", "http"], 2, "the port must be a whole number"],
 ])("normlab %j ends with %i and says why", async (args, code, message) => {
   expect(await normlab(args)).toEqual({ code, stdout: "", stderr: expect.stringContaining(message) });

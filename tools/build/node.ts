@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { optionReference } from "../../web/widget/option-reference.ts";
 import { root } from "../run/paths.ts";
-import { chunksOf, emit, externalModule } from "./bundle.ts";
+import { chunksOf, emit, externalModule, substitute } from "./bundle.ts";
 
 const EXECUTABLE = 0o755;
 
@@ -14,12 +14,16 @@ export async function buildNode(): Promise<void> {
     options: join(root, "web/widget/option-reference.ts"),
     worker: join(root, "bindings/figures/worker.ts"),
     "drawing-worker": join(root, "bindings/figures/drawing-worker.ts"),
+    "hand-over": join(root, "bindings/figures/hand-over.ts"),
     "grade-worker": join(root, "bindings/cli/grade-worker.ts"),
   };
   const output = { entryFileNames: "[name].js", chunkFileNames: "shared-[name].js" };
   const checks = { bundlerTimings: false };
   const chunks = await chunksOf({
-    plugins: [externalModule("../module/index.js")],
+    plugins: [
+      externalModule("../module/index.js"),
+      substitute("web/kit/charts/canvas.ts", "bindings/figures/canvas.ts"),
+    ],
     ssr: { noExternal: true },
     build: { ssr: true, rolldownOptions: { input, output, checks, makeAbsoluteExternalsRelative: false } },
   });

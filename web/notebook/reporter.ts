@@ -12,6 +12,8 @@ function keepNumbers(_key: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
 }
 
+export const reportText = (handover: Partial<Handover> | null) => JSON.stringify(handover, keepNumbers);
+
 export function handoverOf(element: NormLabElement & { [HAND_OVER]?(): Handover }): Partial<Handover> {
   return element[HAND_OVER]?.() ?? { settings: {}, error: CANNOT_HAND_OVER };
 }
@@ -46,7 +48,7 @@ export class Reporter {
     this.#reported = now;
     const handover = busy ? null : handoverOf(element);
     // Work that the figure asks about is still to come, since Python's next question is the answer.
-    const bytes = new TextEncoder().encode(JSON.stringify(handover?.proceed ? null : handover, keepNumbers));
+    const bytes = new TextEncoder().encode(reportText(handover?.proceed ? null : handover));
     const parts = Math.ceil(bytes.length / PART_BYTES);
     const heading = { sender: this.#sender, report: ++this.#reports, revision, parts };
     for (let part = 0; part < parts; part++)

@@ -55,6 +55,7 @@ function reword(error: NormlabError, figure: Figure): string {
   const [name = "", row] = (operation === "readMatrix" ? "input" : path.replace("model.", "")).split(/[[\].]/);
   const label = optionFor(name, figure)?.label;
   if (!label) return problemText(error).replace(/^[a-z]/, (letter) => letter.toUpperCase());
+  if (error.line) return `${label}, line ${error.line}, column ${error.column}: ${problem}`;
   if (operation === "readMatrix") return `${label}: ${problemText(error)}`;
   return `${name === "input" && row ? `Row ${Number(row) + 1} of ` : ""}${label} ${problem}`;
 }

@@ -4,7 +4,7 @@ import { extname, resolve } from "node:path";
 import { defaultText, type Lab, limits, NormlabError, type StudyOptions } from "normlab";
 import { DEFAULT_TEXT_NAME, problemText, quoteText } from "../../../web/kit/index.ts";
 import type { StudyFile } from "../../../web/views/stability/study/file.ts";
-import { whyUnreadable } from "../command.ts";
+import { whyUnreadable } from "../files.ts";
 
 function refuse(problem: string): never {
   throw new NormlabError("format", problem);

@@ -25,7 +25,8 @@ class Figure(Attributes):
     """A live figure: `Figure("gradients", layers=48)`.
 
     Each option is an attribute, and setting one redraws the figure; None is its default. The browser does the
-    computing, so `result`, `finding`, `to_pandas` and `save_pytorch` wait for it, and may raise FigureError.
+    computing, or Node where there is none. `result`, `finding`, `to_pandas` and `save_pytorch` wait for it, and may
+    raise FigureError.
     """
 
     __slots__ = ("_view", "_widget")
@@ -71,7 +72,7 @@ class Figure(Attributes):
 
     def save_pytorch(self, folder: str | Path, run: int = 0) -> Path:
         """Writes a run of a race, or a design, as `train.py`, beside any `text.txt` that it reads. Returns its path."""
-        pytorch = self._widget.wait()["pytorch"]
+        pytorch = self._widget.wait(needs_result=False)["pytorch"]
         if "error" in pytorch:
             raise FigureError(pytorch["error"])
         scripts = pytorch["scripts"]
@@ -91,9 +92,12 @@ class Figure(Attributes):
     def __repr__(self) -> str:
         return f"<normlab.Figure {self._view!r}>"
 
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
-        data, _metadata = self._widget._repr_mimebundle_() or ({}, {})
-        return data | {"text/plain": repr(self)}
+    def _repr_mimebundle_(
+        self, include: object = None, exclude: object = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        # Colab finds what draws a widget by the metadata.
+        data, metadata = self._widget._repr_mimebundle_() or ({}, {})
+        return data | {"text/plain": repr(self)}, metadata
 
     def _drawn(self) -> dict[str, Any]:
         drawn: dict[str, Any] | None = self._widget.wait()["figure"]

@@ -16,6 +16,12 @@ REST_SECONDS = 0.02
 MESSAGES_AT_ONCE = 10
 
 
+def is_unattended(kernel: Kernel) -> bool:
+    """Whether the cell was sent by a program such as nbconvert, which says that nobody is there to type."""
+    request = kernel.get_parent() if hasattr(kernel, "get_parent") else {}
+    return request.get("content", {}).get("allow_stdin") is False
+
+
 @contextmanager
 def _overhearing(kernel: Kernel, comm_id: str, receive: Receiver) -> Iterator[None]:
     """ipykernel 7 queues messages from a thread of its own. This reads them there, and leaves the queue as it was."""

@@ -23,13 +23,13 @@ class Table(Protocol):
 Value = str | float | Array | Table | Sequence["Value"]
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """The same in lists and Python's own numbers."""
     if isinstance(value, Array):
         return value.tolist()
     if isinstance(value, Table):
         return value.to_numpy().tolist()
-    return [_plain(item) for item in value] if isinstance(value, list | tuple | range) else value
+    return [plain(item) for item in value] if isinstance(value, list | tuple | range) else value
 
 
 def _matrix_text(rows: list[object]) -> str:
@@ -52,7 +52,7 @@ class Option:
 
     def text_of(self, name: str, given: object) -> str:
         """Refuses what is plainly wrong. What text means is for the figure to say."""
-        value = _plain(given)
+        value = plain(given)
         refusal = f"{name} must be {self.accepts}, not {given!r:.80}"
         if self.kind == "boolean":
             if not isinstance(value, bool):

@@ -1,4 +1,4 @@
-"""The line to the browser, where a figure is computed. web/notebook is the other end."""
+"""The line to the browser, where a figure is computed if there is one. web/notebook is the other end."""
 
 import json
 import time
@@ -10,13 +10,14 @@ import traitlets
 from anywidget import AnyWidget
 from IPython.core.getipython import get_ipython
 
-from ._kernel import listening
+from ._kernel import Kernel, is_unattended, listening
+from ._node import NodeError, hand_over, has_node
 
 ASK_SECONDS = 1.0
 SILENCE_SECONDS = 30.0
 NO_ANSWER = (
-    "no browser has answered, and a figure is computed there. If the notebook is open in one, reload its page, or "
-    "read the figure in a cell that you run once it is drawn"
+    "No browser has answered. If the notebook is open in one, reload its page, or read the figure in a cell that you "
+    "run once it is drawn"
 )
 
 # A Handover of web/widget/widget-bridge.ts.
@@ -24,7 +25,7 @@ Report = dict[str, Any]
 
 
 class FigureError(RuntimeError):
-    """The figure has refused its options, waits for a click, or has no browser to compute it."""
+    """The figure has refused its options, waits for a click, or has neither a browser nor Node to compute it."""
 
 
 def _with_numbers(fields: dict[str, Any]) -> object:
@@ -33,6 +34,8 @@ def _with_numbers(fields: dict[str, Any]) -> object:
 
 class FigureWidget(AnyWidget):
     _esm = Path(__file__).with_name("widget.js").read_text("utf-8")
+    # Whether the last wait for a browser was in vain. One such wait is enough for all figures.
+    _is_alone = False
 
     view = traitlets.Unicode().tag(sync=True)
     # By attribute: its text, or None for the default, and the revision at which it was set.
@@ -58,19 +61,31 @@ class FigureWidget(AnyWidget):
             self.texts.update(texts)
         self.options = self.options | {name: (text, self._revision) for name, text in texts.items()}
 
-    def wait(self) -> Report:
+    def wait(self, needs_result: bool = True) -> Report:
         """Returns once the figure has come to rest on the latest options."""
-        report = self._report or self._ask()
+        report = self._report or self._obtain(needs_result)
         if report["error"] is not None:
             raise FigureError(report["error"])
         return report
 
-    def _ask(self) -> Report:
-        kernel = getattr(get_ipython(), "kernel", None)
+    def _obtain(self, needs_result: bool) -> Report:
         if self.comm is None:
             raise FigureError("the figure has been closed")
-        if kernel is None:
-            raise FigureError("a figure is computed in the browser, so its numbers can only be read in a notebook")
+        kernel = getattr(get_ipython(), "kernel", None)
+        asks = kernel is not None and not ((FigureWidget._is_alone or is_unattended(kernel)) and has_node())
+        if asks and (answer := self._ask(kernel)):
+            return answer
+        texts = {name: text for name, (text, _revision) in self.options.items() if text is not None}
+        try:
+            report: Report = json.loads(hand_over(self.view, texts, needs_result), object_hook=_with_numbers)
+        except NodeError as error:
+            raise FigureError(f"{error}. {NO_ANSWER}" if asks else str(error)) from None
+        if needs_result:
+            self._take(report)
+        return report
+
+    def _ask(self, kernel: Kernel) -> Report | None:
+        """None if no browser answers."""
         self._waits += 1
         with listening(kernel, self.model_id, self._receive) as listen:
             self._heard_at = asked_at = time.monotonic()
@@ -78,7 +93,8 @@ class FigureWidget(AnyWidget):
             while (report := self._report) is None:
                 now = time.monotonic()
                 if now - self._heard_at > SILENCE_SECONDS:
-                    raise FigureError(NO_ANSWER)
+                    FigureWidget._is_alone = True
+                    return None
                 # Asking again shows that the browser is still there.
                 if now - max(asked_at, self._heard_at) > ASK_SECONDS:
                     self.send({"wait": self._waits})
@@ -88,6 +104,7 @@ class FigureWidget(AnyWidget):
 
     def _receive(self, content: dict[str, Any], buffers: list[memoryview]) -> None:
         self._heard_at = time.monotonic()
+        FigureWidget._is_alone = False
         if not buffers:
             return
         with self._changing:

@@ -28,6 +28,23 @@ export function colourScale(spec: ColourAxis, values: Iterable<number>): ColourS
   return { axis, ramp, shareOf, colourOf: (value) => (drawable(value, spec) ? ramp(shareOf(value)) : null) };
 }
 
+/** Plot's schemes give "#rrggbb" or "rgb(r, g, b)". */
+function channels(colour: string): number[] {
+  const isHex = colour.startsWith("#");
+  const parts = colour.match(isHex ? /\w\w/g : /\d+/g) ?? [];
+  return [...parts.map((part) => Number.parseInt(part, isHex ? 16 : 10)), 255];
+}
+
+const shadesByScheme = new Map<ColourAxis["scheme"], number[][]>();
+
+/** A pixel's four bytes at each of 256 places along the scale. */
+export function shadesOf({ axis, ramp }: ColourScale): number[][] {
+  const { scheme } = axis as ColourAxis;
+  const shades = shadesByScheme.get(scheme) ?? Array.from({ length: 256 }, (_, level) => channels(ramp(level / 255)));
+  shadesByScheme.set(scheme, shades);
+  return shades;
+}
+
 export const COLOUR_BAR_HEIGHT = 26;
 
 /** The scale's label and ramp, from (0, 0) and at most `width` wide. */

@@ -1,7 +1,15 @@
 import { render, svg } from "lit";
 import type { Field } from "../result-field.ts";
 import { type Axis, axes, resolveAxis } from "./axes.ts";
-import { COLOUR_BAR_HEIGHT, type ColourAxis, type ColourScale, colourBar, colourScale } from "./colour-scale.ts";
+import { imageUrl } from "./canvas.ts";
+import {
+  COLOUR_BAR_HEIGHT,
+  type ColourAxis,
+  type ColourScale,
+  colourBar,
+  colourScale,
+  shadesOf,
+} from "./colour-scale.ts";
 import { type Chart, plot, pointerPosition } from "./drawing.ts";
 import { formatNumber } from "./format.ts";
 import { addReadout, overlay } from "./readout.ts";
@@ -42,19 +50,19 @@ function cellAxis({ first = 0, step = 1, count = 0, nameOf, ...axis }: CellAxis,
 function paintCells(values: HeatMap["values"], columns: number, rows: number, scale: ColourScale): string {
   // Enlarged here, because some viewers of SVG files blur an image whatever they are told.
   const [across, down] = [Math.ceil(240 / columns), Math.ceil(160 / rows)];
-  const canvas = Object.assign(document.createElement("canvas"), { width: columns * across, height: rows * down });
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  const shades = Array.from({ length: 256 }, (_, level) => scale.ramp(level / 255));
-  if (!context) return "";
+  const [width, height] = [columns * across, rows * down];
+  const pixels = new Uint8ClampedArray(4 * width * height);
+  const shades = shadesOf(scale);
   for (const [column, cells] of values.entries())
-    for (let row = 0; row < cells.length; row++) {
+    for (let row = 0; row < Math.min(rows, cells.length); row++) {
       const value = cells[row] ?? Number.NaN;
       const shade = shades[Math.round(scale.shareOf(value) * 255)];
       if (!shade) continue;
-      context.fillStyle = shade;
-      context.fillRect(column * across, (rows - 1 - row) * down, across, down);
+      const [left, top] = [column * across, (rows - 1 - row) * down];
+      for (let y = top; y < top + down; y++)
+        for (let x = left; x < left + across; x++) pixels.set(shade, 4 * (y * width + x));
     }
-  return canvas.toDataURL();
+  return imageUrl(pixels, width, height);
 }
 
 /** A grid of evenly spaced cells, with a colour bar and a readout under the pointer. */

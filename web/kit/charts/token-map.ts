@@ -3,7 +3,8 @@
 import { range } from "d3-array";
 import { nothing, render, svg } from "lit";
 import type { Field } from "../result-field.ts";
-import { COLOUR_BAR_HEIGHT, type ColourAxis, colourBar, colourScale } from "./colour-scale.ts";
+import { imageUrl } from "./canvas.ts";
+import { COLOUR_BAR_HEIGHT, type ColourAxis, colourBar, colourScale, shadesOf } from "./colour-scale.ts";
 import { drawing, shorten, textWidth } from "./drawing.ts";
 import { formatNumber } from "./format.ts";
 import { addReadout } from "./readout.ts";
@@ -35,32 +36,20 @@ export const cellOf = (grid: Field<number[][]>, row: number, column: number) =>
 /** Spaces and line breaks would otherwise not be seen. */
 export const visible = (token = "") => (token === "\n" ? "↵" : token.replace(/\s/, "·"));
 
-const shadesOf = new WeakMap<ColourAxis, number[][]>();
-
 /** One image in place of a rectangle for each cell. `zoom` is for viewers of SVG files that blur whatever they are told. */
 export function gridImage({ values, colour, isMasked }: Grid, size: number, zoom = 1) {
   const scale = colourScale(colour, []);
-  const shades = shadesOf.get(colour) ?? range(256).map((level) => channels(scale.ramp(level / 255)));
-  shadesOf.set(colour, shades);
+  const shades = shadesOf(scale);
   const side = values.length * zoom;
-  const pixels = new ImageData(side, side);
+  const pixels = new Uint8ClampedArray(4 * side * side);
   for (let y = 0; y < side; y++)
     for (let x = 0; x < side; x++) {
       const [row, column] = [Math.floor(y / zoom), Math.floor(x / zoom)];
       const shade = shades[Math.round(255 * scale.shareOf(values[row]?.[column] ?? Number.NaN))];
-      if (shade && !(isMasked && column > row)) pixels.data.set(shade, 4 * (y * side + x));
+      if (shade && !(isMasked && column > row)) pixels.set(shade, 4 * (y * side + x));
     }
-  const canvas = Object.assign(document.createElement("canvas"), { width: side, height: side });
-  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, 0, 0);
   return svg`<rect width=${size} height=${size} fill=${colours.surface} />
-    <image data-mark="cells" width=${size} height=${size} image-rendering="pixelated" href=${canvas.toDataURL()} />`;
-}
-
-/** Plot's schemes give "#rrggbb" or "rgb(r, g, b)". */
-function channels(colour: string): number[] {
-  const isHex = colour.startsWith("#");
-  const parts = colour.match(isHex ? /\w\w/g : /\d+/g) ?? [];
-  return [...parts.map((part) => Number.parseInt(part, isHex ? 16 : 10)), 255];
+    <image data-mark="cells" width=${size} height=${size} image-rendering="pixelated" href=${imageUrl(pixels, side, side)} />`;
 }
 
 /** The tokens along the top and the left: the room that they take, and their picture for cells of a size. */

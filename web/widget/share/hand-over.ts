@@ -4,7 +4,7 @@ import type { Host, Status } from "../host.ts";
 import { spellOut } from "../settings/settings.ts";
 import type { Handover } from "../widget-bridge.ts";
 
-function pytorch({ schema, settings, lab }: Host): Handover["pytorch"] {
+export function pytorchOf({ schema, settings, lab }: Pick<Host, "schema" | "settings" | "lab">): Handover["pytorch"] {
   try {
     return schema.view.pytorch?.(settings, lab) ?? { error: `the ${schema.name} view has no PyTorch script` };
   } catch (error) {
@@ -20,6 +20,6 @@ export function handOver(host: Host | null, status: Status): Handover {
     error,
     figure: figure && { result: host?.result, finding: figure.caption, ...plainTable(figure.table()) },
     proceed: status.state === "ready" ? status.proceed?.action : undefined,
-    pytorch: host && error === null ? pytorch(host) : { scripts: [] },
+    pytorch: host && error === null ? pytorchOf(host) : { scripts: [] },
   };
 }

@@ -7,7 +7,8 @@ import {
   type StudyRun,
 } from "normlab";
 import { formatCount, plural } from "../../../kit/charts/index.ts";
-import type { Computation } from "../../../kit/index.ts";
+import { type Computation, secondsOfModel } from "../../../kit/index.ts";
+import { trainOptionsOf } from "../../../kit/training/overrides.ts";
 import type { Result as GridResult } from "../compute.ts";
 import type { Settings } from "../options.ts";
 import { fileOf, optionsOf } from "./setup.ts";
@@ -36,7 +37,13 @@ export function openStudy(settings: Settings, lab: Lab, more: Partial<StudyOptio
     throw new NormlabError("invalid-argument", "A study needs two placements or more. The first is the baseline.");
   const file = fileOf(settings);
   const open = () => lab.study({ ...optionsOf(file, settings), ...more });
-  return settings.study === "" ? open() : file.checking(open);
+  if (settings.study !== "") return file.checking(open);
+  // A figure's own estimate says which placement a mistake is in.
+  const { model, ...training } = trainOptionsOf(settings);
+  for (const placement of settings.placements)
+    for (const layers of settings.depths)
+      secondsOfModel(lab, { work: "step", ...training, model: { ...model, layers, placement } });
+  return open();
 }
 
 export const cost = (settings: Settings, lab: Lab) => openStudy(settings, lab).progress().secondsLeft;
