@@ -1,7 +1,7 @@
 import { setPresets } from "../../web/kit/charts/index.ts";
 import type { Panel } from "../../web/kit/index.ts";
 import { schemaOf } from "../../web/widget/settings/settings.ts";
-import { compose, composeBare } from "../../web/widget/share/composition.ts";
+import { type Composition, compose, composeBare } from "../../web/widget/share/composition.ts";
 import { svgPicture } from "../../web/widget/share/image.ts";
 import type { DrawingOrder, Layout } from "./drawing.ts";
 
@@ -21,5 +21,8 @@ export function svgFiles({ view, title, presets, layouts, ...given }: DrawingOrd
     );
   const compositions = (layout: Layout) =>
     layout === "apart" ? figure.panels.map(alone) : [(layout === "bare" ? composeBare : compose)(computed, WIDTH)];
-  return layouts.map((layout) => compositions(layout).map((each) => svgPicture(computed, each, null).source));
+  // happy-dom writes a no-break space as HTML does, and XML has no such entity.
+  const fileOf = (composition: Composition) =>
+    svgPicture(computed, composition, null).source.replaceAll("&nbsp;", "\u00a0");
+  return layouts.map((layout) => compositions(layout).map((each) => fileOf(each)));
 }

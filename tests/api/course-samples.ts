@@ -72,4 +72,5 @@ export const FIGURES = [
   `stability&${TRAINING}&depths=1,2&rates=0.01,0.02&cell=post,0.01,2`,
   `stability&mode=compare&${LEARNING}`,
   `stability&mode=league&${LEARNING}&placements=pre,sandwich,lns`,
+  `stability&mode=study&${TRAINING}&depths=2&seeds=2&text=${"a+tern+in+the+rain+".repeat(9)}`,
 ];

@@ -45,6 +45,15 @@ describe("the data", () => {
     expect(tested.folds.reduce((sum, loss) => sum + loss) / 8).toBeCloseTo(tested.loss, 12);
   });
 
+  test("a test run measures what silencing each block costs", async () => {
+    const options = { task: "chains", model: { width: 8, layers: 2 }, steps: 3 };
+    using run = lab.train(options);
+    for await (const _point of run);
+    const { loss, silenced } = await run.depthUse();
+    const { silencingCosts } = await lab.studyRun({ options, part: "test", heldOut: 1 });
+    expect(silencingCosts).toEqual([silenced[0] - loss, silenced[1] - loss]);
+  });
+
   test("a seed gives every wiring the same batches and matrices", async () => {
     const { rows, limits } = await finish({ ...small, wirings: { pre: "pre", same: "x = x + 1 * F(norm(x))" } });
     expect(rows[1]).toMatchObject({ difference: 0, low: 0, high: 0, verdict: "unclear" });

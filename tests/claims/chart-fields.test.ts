@@ -25,7 +25,7 @@ function tapAll(widget) {
 }
 
 /** Drawn from other numbers: a smoothed or fitted line, a local mean, or the cosine of the start with itself. */
-const DERIVED = /mean of \d+ steps|rounded away|first direction/;
+const DERIVED = /: loss by rate$|mean of \d+ steps|rounded away|first direction/;
 
 test.each(FIGURES.filter((link) => !/^(block|geometry)$/.test(link)))("%s: each mark is its field", async (link) => {
   const formulas = new Map();

@@ -19,5 +19,5 @@ test.each(views)("the %s view is drawn in Node, and leaves the program without a
     console.log(await figure.svg(), typeof document);`,
   );
   expect(svg).toMatch(/^<svg xmlns=.*<svg .*<(path|line|rect).*<\/svg> undefined$/s);
-  expect(svg).not.toMatch(/var\(|href=""/);
+  expect(svg).not.toMatch(/var\(|href=""|&(?!(amp|lt|gt|quot|#\w+);)/);
 });

@@ -53,7 +53,7 @@ test("one file and one command give the report, the figure and the tables", () =
   const [report, figure] = [read("whole/report.html"), read("whole/figure.svg")];
   expect(report).toContain("letter pairs");
   expect(report).not.toMatch(/<b>|<script|(src|href)="(?!data:)/);
-  for (const title of ["Test loss by depth", "with 95% intervals", "pre: loss by rate"])
+  for (const title of ["Test loss by depth", "Use of depth", "with 95% intervals", "pre: loss by rate"])
     expect([report, figure]).toEqual(Array(2).fill(expect.stringContaining(title)));
   expect(figure).not.toMatch(/<b>|NaN|var\(|Ishmael/);
   expect(read("whole/table.tex")).toContain("=\\textless{}b\\textgreater{}\\&\\_ & 2 & ");

@@ -62,8 +62,8 @@ async function measureGrid(lab, { data, ...options }) {
 
 async function measureComparison(lab, options) {
   const cells = await cellsOf(lab.stability({ text: TEXT, model: MODEL, axis: "seed", values: [0, 1], ...options }));
-  const { ranking, clearWinner } = lab.comparePlacements(cells);
-  return { ranking: deepFields(ranking), clearWinner };
+  // Releases got clearWinner wrong, since they compared the seeds' ranges.
+  return { ranking: deepFields(lab.comparePlacements(cells).ranking) };
 }
 
 export const trainingCases = [

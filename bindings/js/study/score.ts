@@ -27,7 +27,10 @@ export async function scoreRun(core: Core, job: StudyJob, signal: AbortSignal | 
     if (run.diverged) return { loss: Number.NaN, diverged: true };
     const { loss, accuracy, folds } = evaluate();
     const diverged = verdict(run, { heldOutLoss: loss }).verdict === "diverged";
-    return { loss, diverged, ...(isTask(run.data) && { accuracy }), ...(part === "test" && { folds }), stepSeconds };
+    const score = { loss, diverged, ...(isTask(run.data) && { accuracy }), stepSeconds };
+    if (part === "validation" || diverged) return score;
+    const use = await run.depthUse(undefined, { only: ["silenced"], signal });
+    return { ...score, folds, silencingCosts: use.silenced.map((silenced) => silenced - use.loss) };
   } finally {
     run.dispose();
   }

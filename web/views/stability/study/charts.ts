@@ -12,6 +12,7 @@ import {
 } from "../../../kit/charts/index.ts";
 import type { Panel } from "../../../kit/index.ts";
 import { differencesPanel } from "./differences.ts";
+import { rowsOf } from "./tables.ts";
 
 /** With more wirings than this, their bands would hide one another. */
 const MOST_BANDS = 3;
@@ -21,7 +22,7 @@ export function looksOf({ wirings }: Pick<StudyResult, "wirings">): Look[] {
   return wirings.map(({ name }, index) => ({ ...(looks[index] as Look), label: name }));
 }
 
-const rowsOf = ({ rows }: StudyResult, { label }: Look) => rows.filter(({ wiring }) => wiring === label);
+const rowsOfWiring = (study: StudyResult, { label }: Look) => rowsOf(study).filter(({ wiring }) => wiring === label);
 
 /** Losses on a task come close to zero, where only a log scale tells them apart. */
 function lossAxis(label: string, losses: number[]): Axis {
@@ -37,9 +38,11 @@ function doublingAxis(label: string, values: number[]): Axis {
 function depthPanel(study: StudyResult, looks: Look[]): Panel {
   const hasBands = looks.length <= MOST_BANDS;
   const series = looks.map((look) => {
-    const of = (field: "loss" | "min" | "max") => rowsOf(study, look).map((row) => row[field]);
+    const rows = rowsOfWiring(study, look);
+    const of = (key: "loss" | "min" | "max") => rows.map((row) => row[key]);
     return {
       ...look,
+      fieldAt: (at: number) => rows[at]?.field.at("loss").placed({ name: "Layers", at: study.layers[at] ?? 0 }),
       dots: true,
       x: study.layers,
       y: of("loss"),
@@ -64,9 +67,11 @@ function depthPanel(study: StudyResult, looks: Look[]): Panel {
 
 /** At the greatest depth, where wirings differ most in how they use it. */
 function depthUsePanels(study: StudyResult, looks: Look[]): Panel[] {
-  const series = looks
-    .map((look) => ({ ...look, dots: true, y: rowsOf(study, look).at(-1)?.silencingCosts ?? [] }))
-    .filter(({ y }) => y.length > 0);
+  const series = looks.flatMap((look) => {
+    const costs = rowsOfWiring(study, look).at(-1)?.field.at("silencingCosts");
+    const fieldAt = (block: number) => costs?.along("Block", block);
+    return costs?.value?.length ? [{ ...look, dots: true, y: costs.value, fieldAt }] : [];
+  });
   if (series.length === 0) return [];
   const layers = study.layers.at(-1) ?? 1;
   const costliest = ({ label, y }: (typeof series)[number]) =>
@@ -111,7 +116,7 @@ function ratePanels(study: StudyResult, looks: Look[]): Panel[] {
   const bestOf = ({ rates, rate }: StudyRow, depth: number) =>
     rates.filter((each) => each.rate === rate).map(({ loss }) => ({ x: rate, y: loss, style: styleOf(depth) }));
   return looks.map((look) => {
-    const rows = rowsOf(study, look);
+    const rows = rowsOfWiring(study, look);
     const series = rows.map(({ layers, rates }, depth) => ({
       label: plural(layers, "layer"),
       style: styleOf(depth),

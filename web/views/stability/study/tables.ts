@@ -1,42 +1,51 @@
 // A study's runs and its summary as tables. They hold no timings, so that they are the same each time.
 import type { StudyResult, StudyRow, StudyRun } from "normlab";
-import type { Cell } from "../../../kit/index.ts";
-
-const known = (value: number | undefined) => (value === undefined || Number.isNaN(value) ? null : value);
+import type { Cell, Table } from "../../../kit/index.ts";
+import { tableOf } from "../../../kit/numbers-shown.ts";
+import { type Field, fieldOf, unasked, type WithField } from "../../../kit/result-field.ts";
 
 export const RUN_COLUMNS = ["stage", "wiring", "layers", "rate", "seed", "loss", "accuracy", "diverged", "engine"];
 
 export function runCells(run: StudyRun, engine: string): Cell[] {
   const { stage, wiring, layers, rate, seed, loss, accuracy, diverged } = run;
-  return [stage, wiring, layers, rate, seed, loss, known(accuracy), String(diverged), engine];
+  return [stage, wiring, layers, rate, seed, loss, accuracy ?? null, String(diverged), engine];
 }
 
-const SUMMARY: Record<string, (row: StudyRow, study: StudyResult) => Cell> = {
+export type Row = WithField<StudyRow>;
+
+/** Each with its place in the view's result. */
+export const rowsOf = (study: StudyResult): Row[] => fieldOf({ study }).at("study").at("rows").entries();
+
+type Measure = { [Key in keyof StudyRow]: StudyRow[Key] extends number ? Key : never }[keyof StudyRow];
+
+const measured = (key: Measure) => (row: Row) => (Number.isNaN(row[key]) ? unasked<number>(null) : row.field.at(key));
+
+const SUMMARY: Record<string, (row: Row, study: StudyResult) => Cell | Field<number | string>> = {
   wiring: ({ wiring }) => wiring,
   layers: ({ layers }) => layers,
-  rate: ({ rate }) => known(rate),
-  loss: ({ loss }) => known(loss),
-  difference: ({ difference }) => known(difference),
-  low: ({ low }) => known(low),
-  high: ({ high }) => known(high),
-  p: ({ p }) => known(p),
-  p_holm: ({ pHolm }) => known(pHolm),
-  verdict: ({ verdict }) => verdict,
-  seeds: (_, { seeds }) => seeds,
-  diverged: ({ diverged }) => diverged,
-  at_edge: ({ atEdge }) => String(atEdge),
-  min: ({ min }) => known(min),
-  max: ({ max }) => known(max),
-  accuracy: ({ accuracy }) => known(accuracy),
-  standard_error: ({ standardError }) => known(standardError),
-  data_error: ({ dataError }) => known(dataError),
-  parameters: ({ parameterCount }) => parameterCount,
-  engine: (_, { engine }) => engine,
+  rate: measured("rate"),
+  loss: measured("loss"),
+  difference: measured("difference"),
+  low: measured("low"),
+  high: measured("high"),
+  p: measured("p"),
+  p_holm: measured("pHolm"),
+  verdict: ({ verdict }) => unasked(verdict),
+  seeds: (_, { seeds }) => unasked(seeds),
+  diverged: measured("diverged"),
+  at_edge: ({ atEdge }) => unasked(String(atEdge)),
+  min: measured("min"),
+  max: measured("max"),
+  accuracy: measured("accuracy"),
+  standard_error: measured("standardError"),
+  data_error: measured("dataError"),
+  parameters: measured("parameterCount"),
+  engine: (_, { engine }) => unasked(engine),
 };
 
-export function summaryTable(study: StudyResult) {
-  const rows = study.rows.map((row) => Object.values(SUMMARY).map((cell) => cell(row, study)));
-  return { columns: Object.keys(SUMMARY), rows };
+export function summaryTable(study: StudyResult): Table {
+  const cells = rowsOf(study).map((row) => Object.values(SUMMARY).map((cell) => cell(row, study)));
+  return tableOf(Object.keys(SUMMARY), cells);
 }
 
 /** Enough decimals for two digits of the narrowest interval, within reason. */
