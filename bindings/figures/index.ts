@@ -1,14 +1,14 @@
 // The public face of `normlab/figures`: any figure's link, computed in Node.
 
 import { NormlabError } from "normlab";
-import { type Option, rejectText } from "../../web/kit/index.ts";
+import { applies, type Option, rejectText } from "../../web/kit/index.ts";
 import { plainTable } from "../../web/kit/numbers-shown.ts";
 import { MODEL_KEYS } from "../../web/views/checkpoint/options.ts";
 import { OWN_FILES } from "../../web/views/checkpoint/source.ts";
 import { computeOn } from "../../web/widget/links.ts";
 import { inReadersWords } from "../../web/widget/refusals.ts";
 import { pastedQuery } from "../../web/widget/settings/pasted-link.ts";
-import { applies, type Schema, spellOut } from "../../web/widget/settings/settings.ts";
+import { type Schema, spellOut } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
 import { csvFile } from "../../web/widget/share/texts.ts";
 import { labFor } from "../../web/workers/engines.ts";

@@ -3,7 +3,7 @@ import { strToU8, zipSync } from "fflate";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { linksOn } from "../../bindings/figures/headless.ts";
-import { findingFor, sampleOf, secondsFor } from "../../web/course/builder/survey.ts";
+import { findingFor, sampleOf, secondsFor } from "../../web/course/builder/sample.ts";
 import { isClosed, readAssignment, studentsCopy } from "../../web/course/format/assignment.ts";
 import { variantFor } from "../../web/course/format/variant.ts";
 import { gradebookCsv, markAll, sortOut, summaryOf } from "../../web/course/marking/gradebook.ts";

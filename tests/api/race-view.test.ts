@@ -2,8 +2,9 @@
 import { defaultText, modelOptions } from "normlab";
 import { describe, expect, test } from "vitest";
 import { overrides } from "../../web/kit/training/overrides.ts";
-import { Race } from "../../web/views/train/compute.ts";
 import { optionsOfRun } from "../../web/views/train/options.ts";
+import { present } from "../../web/views/train/present.ts";
+import { Race } from "../../web/views/train/race.ts";
 import { thinned } from "../../web/views/train/result.ts";
 import { describeRuns } from "../../web/views/train/run-looks.ts";
 import { formatRuns } from "../../web/views/train/run-text.ts";
@@ -119,7 +120,7 @@ describe("a saved run", () => {
     () => true,
   );
   const open = (bytes, attributes = {}) =>
-    openSavedRun(new File([bytes], "a.safetensors"), settingsOf(attributes), work);
+    openSavedRun(new File([bytes], "a.safetensors"), settingsOf(attributes), work, new AbortController().signal);
 
   test.each([
     [{ text: defaultText, model: { ...model, placement: "post" }, warmup: 3 }, "post"],
@@ -132,11 +133,12 @@ describe("a saved run", () => {
     using whole = await trained(options);
     using half = await trained(options, 3);
     const { race, changes } = await open(half.save(), { layers: "5", runs: "pre; post", steps: "99" });
-    expect([race.step, formatRuns(changes.runs)]).toEqual([3, runs]);
+    const settings = { ...settingsOf({}), ...changes };
+    expect([race.result.step, formatRuns(changes.runs)]).toEqual([3, runs]);
     const losses = whole.history.map(({ loss }) => loss);
-    expect((await race.advance(99)).runs[0]).toMatchObject({ losses, monitors: { length: 6 } });
+    expect((await race.advance(settings, 99)).runs[0]).toMatchObject({ losses, monitors: { length: 6 } });
     race.close();
-    using again = await trained({ ...optionsOfRun(race.settings, race.settings.runs[0]) });
+    using again = await trained({ ...optionsOfRun(settings, settings.runs[0]) });
     expect(again.history.map(({ loss }) => loss)).toEqual(losses);
   });
 
@@ -166,9 +168,32 @@ describe("a saved run", () => {
     expect(lab.memory().used).toBe(before);
   });
 
+  test.each(["constant", "cosine"])(
+    "follows a change of its steps under a %s schedule, as its call does",
+    async (schedule) => {
+      const [before, after] = ["6", "9"].map((steps) => settingsOf({ runs: "pre", schedule, steps }));
+      const race = new Race(work);
+      await race.advance(before, 4);
+      expect(race.canFollow(settingsOf({ runs: "pre", steps: "3" }))).toBe(false);
+      expect(await race.advance(after, 0)).toMatchObject({ step: 4, finished: false });
+      const result = await race.advance(after, 99);
+      race.close();
+
+      const figure = present(result, after, () => {});
+      const printed = [];
+      const call = figure.code().replace(/const .*import\("normlab"\);/, "");
+      await new (async () => {}).constructor("lab", "text", "console", call)(lab, defaultText, {
+        log: (...all) => printed.push(all),
+      });
+      expect(printed[0].slice(-2)).toEqual([result.runs[0].heldOut.at(-1).loss, result.runs[0].losses]);
+      expect([result.step, result.finished]).toEqual([9, true]);
+      expect(figure.caption.includes("the schedule for 6 steps up to step 4")).toBe(schedule === "cosine");
+    },
+  );
+
   test("holds the step that its name says", async () => {
-    const race = new Race(settingsOf({ runs: "pre" }), work);
-    await race.advance(4);
+    const race = new Race(work);
+    await race.advance(settingsOf({ runs: "pre" }), 4);
     const { step, content } = await race.file(0, "run");
     race.close();
     expect([step, (await lab.loadWeights(content)).run.step]).toEqual([4, 4]);

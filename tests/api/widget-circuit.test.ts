@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { describeCircuit } from "../../web/kit/circuit/draw.ts";
 import { layOut } from "../../web/kit/circuit/layout.ts";
 import { isParameter, measureWires, schematicOf } from "../../web/kit/circuit/measure.ts";
-import { History } from "../../web/views/designer/history.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";
 import { simd as lab } from "./engines.ts";
 import { randomProgram } from "./random-programs.ts";
@@ -105,18 +104,4 @@ test("a design's file holds its program and its wires", async () => {
   expect(computed.figure.caption).toMatch(/^The wiring is a program of 1 line\. Side: /);
   expect(computed.figure.panels[0]).toMatchObject({ title: "Side", summary: computed.settings.design.program });
   expect(readSaved(jsonFile(computed), "it", "designer").shown.result).toEqual(computed.result);
-});
-
-test("quick changes of one kind are undone together, and a new change ends Redo", () => {
-  const history = new History<string>();
-  history.record("", null, 0);
-  history.record("a", "typing", 10);
-  history.record("ab", "typing", 20);
-  history.record("abc", "typing", 5000);
-  history.record("pre", null, 5001);
-  history.record("post", null, 5002);
-  expect([1, 2, 3, 4, 5].map(() => history.move("undo"))).toEqual(["pre", "abc", "ab", "", undefined]);
-  expect(history.move("redo")).toBe("ab");
-  history.record("abd", "typing", 5003);
-  expect([history.move("redo"), history.move("undo")]).toEqual([undefined, "ab"]);
 });

@@ -1,8 +1,7 @@
 import fc from "fast-check";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { formatFixed, formatNumber, formatTick, resolveAxis, spreadLabels } from "../../web/kit/charts/index.ts";
 import { literal, variable } from "../../web/kit/literal.ts";
-import { Latest } from "../../web/widget/latest.ts";
 import { readSettings, schemaOf } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
 import { csvFile } from "../../web/widget/share/texts.ts";
@@ -91,41 +90,5 @@ describe("files", () => {
 
   test("a JSON file tells NaN from infinity", () => {
     expect(JSON.parse(jsonFile(computed)).result).toEqual({ values: [1, "NaN", "Infinity"] });
-  });
-});
-
-describe("newer work", () => {
-  afterEach(() => vi.useRealTimers());
-
-  function harness(milliseconds: number) {
-    vi.useFakeTimers();
-    const latest = new Latest();
-    const [begun, finished]: number[][] = [[], []];
-    const start = (value: number) =>
-      latest.run(async ({ signal }) => {
-        begun.push(value);
-        await new Promise((resolve) => setTimeout(resolve, milliseconds));
-        if (!signal.aborted) finished.push(value);
-      });
-    return { start, begun, finished };
-  }
-
-  test("cancels older work once the slider rests", async () => {
-    const { start, begun, finished } = harness(1000);
-    for (const value of [1, 2, 3]) start(value);
-    await vi.advanceTimersByTimeAsync(1200);
-    expect([begun, finished]).toEqual([[1, 3], [3]]);
-  });
-
-  test("lets a drag draw, in order, even when each result takes many of its steps", async () => {
-    const { start, finished } = harness(300);
-    for (let value = 0; value < 100; value++) {
-      start(value);
-      await vi.advanceTimersByTimeAsync(16);
-    }
-    expect(finished.length).toBeGreaterThanOrEqual(5);
-    await vi.runAllTimersAsync();
-    expect(finished).toEqual(finished.toSorted((a, b) => a - b));
-    expect(finished.at(-1)).toBe(99);
   });
 });

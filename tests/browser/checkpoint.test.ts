@@ -431,7 +431,7 @@ describe("the Hub", () => {
     await dropFiles(page, "modelA", { "tokenizer_config.json": "{}" });
     await cardSays(page, "modelA", /will use your tokenizer_config.json/);
     await dropFiles(page, "modelA", { "config.json": "{}", "model.safetensors": "", "tokenizer.json": "{" });
-    await cardSays(page, "modelA", /config.json has no "model_type"/);
+    await cardSays(page, "modelA", /tokenizer.json is not JSON/);
     await press(page, "Discard the new files");
     await chooseFromMenu(page, "Reset");
     hub.resume();

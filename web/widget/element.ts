@@ -1,23 +1,27 @@
 import { html, LitElement, type TemplateResult } from "lit";
 import { type Lab, NormlabError } from "normlab";
 import { setPresets } from "../kit/charts/index.ts";
-import { asError, askedFor } from "../kit/index.ts";
+import { asError, type Direction } from "../kit/index.ts";
 import { labFor } from "../workers/engines.ts";
 import { pool } from "../workers/pool.ts";
+import { type Entry, FigureHistory, freshEntry, omit } from "./figure-history.ts";
 import { Host, type Owner, type Status } from "./host.ts";
 import type { NormLabElement, NormLabState } from "./index.ts";
+import { INSIDE, InnerFigure, type Inside } from "./inner-figure.ts";
+import { outlastReload } from "./reload.ts";
+import type { Shown } from "./results.ts";
 import { OBSERVED_ATTRIBUTES } from "./settings/attributes.ts";
-import { Choices } from "./settings/choices.ts";
+import { forgiven, readChoices, readUnder, schemaFor, type Texts, textsOf } from "./settings/choices.ts";
 import { attributeText, takeEarlyProperties } from "./settings/properties.ts";
 import { spellOut } from "./settings/settings.ts";
-import { baseUrl } from "./share/base-url.ts";
+import { unusedNotes } from "./settings/unused.ts";
 import { handOver } from "./share/hand-over.ts";
 import { isBlob, readSaved, type Saved, savedText } from "./share/saved.ts";
-import type { Subject } from "./share/sharing.ts";
 import { inlineScript } from "./share/snippets.ts";
+import { type Subject, subjectOf } from "./share/subject.ts";
 import { adoptStyles } from "./styles/index.ts";
 import { Display } from "./ui/display.ts";
-import { keepInputInside } from "./ui/keys.ts";
+import { directionOf, keepInputInside } from "./ui/keys.ts";
 import { Menu } from "./ui/menu.ts";
 import { Visibility } from "./visibility.ts";
 import { HAND_OVER, type Handover } from "./widget-bridge.ts";
@@ -39,7 +43,15 @@ async function startEngine(): Promise<Lab> {
   return lab;
 }
 
-/** The public face of a figure. It reads the settings, gives them to a Host, and tells the page what came of it. */
+/** Changes of the same numbers, as in a drag, are undone together. */
+function kindOf(values: Readonly<Record<string, unknown>>): string | undefined {
+  const isNumeric = Object.values(values)
+    .flat()
+    .every((value) => typeof value === "number");
+  return isNumeric ? Object.keys(values).join() : undefined;
+}
+
+/** The public face of a figure. It keeps the history, gives its settings to a Host, and tells the page what came of them. */
 export class NormLab extends LitElement {
   static readonly inlineScript = inlineScript;
 
@@ -48,7 +60,8 @@ export class NormLab extends LitElement {
     return OBSERVED_ATTRIBUTES;
   }
 
-  [askedFor] = false;
+  /** What was wrong with the link that the attributes came from. */
+  [linkProblems]: NormlabError[] = [];
   #state: NormLabState = "loading";
   #result: unknown = null;
   #published: Status | null = null;
@@ -58,34 +71,64 @@ export class NormLab extends LitElement {
   /** Until there is a host. */
   #ownStatus: Status = { state: "loading" };
   #scheduled = false;
+  /** False from Undo, Redo or Reset until their settings have been read. */
+  #mayRestart = true;
   #removed = false;
   /** Whether the saved figure that the page has put inside the element is still to be read. */
   #hasUnreadContent = true;
-  #saved: Saved | null = null;
+  #unused: string[] = [];
+  #inner: InnerFigure | null = null;
+  /** The inner figure's result in a file that has just been opened. */
+  #savedInner: Shown | undefined;
+  #storeForReload: (() => void) | undefined;
 
-  readonly #choices = new Choices(this);
+  readonly #history = new FigureHistory(() => {
+    this.#storeForReload?.();
+    this.requestUpdate();
+  });
   readonly #visibility = new Visibility(this, () => this.#status.state === "loading" && this.#schedule());
   readonly #menu = new Menu(this, {
     subject: () => this.#subject(),
     open: (file) => {
-      const own = this.#host?.halted ? null : this.#host?.controller;
+      const own = this.#host?.usableController;
       if (own?.openTensors && /\.safetensors$/i.test(file.name)) own.openTensors(file);
       else this.open(file).catch(() => {});
     },
     reset: () => {
-      this.#display.forgetDrafts();
-      this.reset();
+      this.#display.reset();
+      this.#reset({});
     },
+    can: (direction) => this.#history.can(direction),
+    move: (direction) => this.#move(direction),
   });
   readonly #display: Display = new Display(this, this.#menu, {
-    current: () => ({ host: this.#host, status: this.#status }),
+    current: () => ({ host: this.#host, status: this.#status, unused: this.#unused, inner: this.#inner?.element }),
     painted: (status, result) => status === this.#status && !this.#scheduled && this.#publish(status, result),
   });
   readonly #owner: Owner = {
+    history: this.#history,
+    downloads: this.#menu,
     changed: () => this.#changed(),
-    change: (values) => {
-      this.#choices.choose(values);
+    change: (values, kind = kindOf(values)) => {
+      this.#choose(textsOf(schemaFor(this, this.#history.present), values), kind);
       this.#follow();
+    },
+    move: (direction) => this.#move(direction),
+    startInner: () => void this.#inner?.start(),
+  };
+
+  readonly [INSIDE]: Inside = {
+    outer: null,
+    host: () => this.#host,
+    subject: () => this.#subject(),
+    keep: (shown) => this.#history.change({ results: this.#history.present.results.with(shown) }, null),
+    follow: (mayRestart) => {
+      this.#mayRestart = mayRestart;
+      this.#follow();
+    },
+    spell: (changes) => {
+      const schema = this.#host?.schema;
+      return schema ? spellOut(schema, readUnder(this, schema, changes).values) : {};
     },
   };
 
@@ -101,29 +144,18 @@ export class NormLab extends LitElement {
     return this.#host ? spellOut(this.#host.schema, this.#host.settings) : {};
   }
 
-  set [linkProblems](problems: NormlabError[]) {
-    this.#choices.linkProblems = problems;
-  }
-
   [HAND_OVER](): Handover {
     return handOver(this.#host, this.#status);
   }
 
   apply(settings: Parameters<NormLabElement["apply"]>[0]): void {
-    for (const [name, value] of Object.entries(settings)) this.#choices.changes.set(name, attributeText(name, value));
+    const texts = Object.entries(settings).map(([name, value]) => [name, attributeText(name, value)]);
+    this.#choose(Object.fromEntries(texts), kindOf(settings));
     this.#settingsChanged();
   }
 
   reset(): void {
-    this.#choices.clear();
-    this.#saved = null;
-    this.#hasUnreadContent = true;
-    const kept = this.#host?.controller?.keptOnReset?.();
-    if (kept) {
-      this.#host?.forgetResults();
-      this.#choices.choose(kept);
-    } else this.#endHost();
-    this.#settingsChanged();
+    this.#reset(this.#history.present.drafts);
   }
 
   async open(source: Parameters<NormLabElement["open"]>[0]): Promise<void> {
@@ -146,8 +178,11 @@ export class NormLab extends LitElement {
   }
 
   override attributeChangedCallback(name: string, before: string | null, now: string | null): void {
-    if (name === "view" && before !== now) this.#choices.clear();
-    this.#choices.changes.delete(name);
+    if (name === "view" && before !== now) {
+      this.#history.restart(freshEntry());
+      this.#storeForReload = undefined;
+    }
+    this.#history.change({ changes: omit(this.#history.present.changes, name) }, null);
     this.#settingsChanged();
   }
 
@@ -175,13 +210,45 @@ export class NormLab extends LitElement {
     const host = this.#host;
     adoptStyles(this.renderRoot as ShadowRoot, host?.schema);
     return html`<div class="root" part="frame" data-theme=${host?.settings.theme ?? "auto"}
-      @dragover=${this.#menu.onDrag} @drop=${this.#menu.onDrag}>
+      @dragover=${this.#menu.onDrag} @drop=${this.#menu.onDrag} @keydown=${this.#onKey}>
       ${this.#display.render()} ${this.#menu.overlays()}
     </div>`;
   }
 
   get #status(): Status {
     return this.#host?.status ?? this.#ownStatus;
+  }
+
+  readonly #onKey = (event: KeyboardEvent) => {
+    const direction = directionOf(event);
+    if (!direction || this.#menu.sheet || !this.#history.can(direction)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#move(direction);
+  };
+
+  /** What comes before the first figure, or changes nothing, is no step. */
+  #choose(given: Texts, kind: unknown): void {
+    const texts = omit(given, ...(this[INSIDE].outer?.(given, kind) ?? []));
+    const before = this.settings;
+    const isStep = this.#host && Object.entries(texts).some(([name, text]) => text !== before[name]);
+    const changes = { ...this.#history.present.changes, ...texts };
+    this.#history.change({ changes }, isStep ? kind : null);
+  }
+
+  #move(direction: Direction): void {
+    this.#history.move(direction);
+    this.#mayRestart = false;
+    this.#follow();
+  }
+
+  #reset(drafts: Entry["drafts"]): void {
+    const host = this.#host;
+    const changes = host ? textsOf(host.schema, host.controller?.keptOnReset?.() ?? {}) : {};
+    this.#history.change({ ...freshEntry(), changes, drafts });
+    this.#hasUnreadContent = true;
+    this.#mayRestart = false;
+    this.#settingsChanged();
   }
 
   async #start(): Promise<void> {
@@ -203,7 +270,8 @@ export class NormLab extends LitElement {
 
   #endHost(): void {
     this.#host?.dispose();
-    this.#host = null;
+    this.#host = this.#inner = null;
+    this.#unused = [];
     if (this.#lab) this.#ownStatus = { state: "loading" };
   }
 
@@ -235,18 +303,29 @@ export class NormLab extends LitElement {
     this.#schedule();
   }
 
-  #take(saved: Saved, overrules: boolean): void {
-    this.#saved = saved;
-    this.#choices.open(saved.schema.name, saved.texts, overrules);
+  /** How the figure sits in its page stays the page's to say. So does what a script has set, unless the file `overrules`. */
+  #take({ schema, texts, shown, drafts, inner }: Saved, overrules: boolean): void {
+    const { changes, results, slipsForgiven, drafts: typed } = this.#history.present;
+    const own = omit(texts, "controls", "theme");
+    const known = Object.fromEntries(Object.entries(changes).filter(([name]) => schema.keys.has(name)));
+    const parts = {
+      changes: overrules ? { ...known, ...own } : { ...own, ...changes },
+      savedView: schema.name,
+      slipsForgiven: slipsForgiven || overrules,
+      drafts: overrules ? drafts : { ...drafts, ...typed },
+      results: shown ? results.with(shown) : results,
+    };
+    this.#history.change(parts, overrules ? undefined : null);
+    this.#savedInner = inner;
+    this.#mayRestart = false;
     this.#display.refuseFile("");
-    if (saved.shown && this.#host?.schema === saved.schema) this.#host.restore(saved.shown);
   }
 
   #readContent(): void {
     const text = this.querySelector(':scope > script[type="application/json"]')?.textContent;
     this.#hasUnreadContent = false;
     try {
-      if (text && !this.#saved)
+      if (text && !this.#history.present.savedView)
         this.#take(readSaved(text, "this page's saved figure", this.getAttribute("view")), false);
     } catch (error) {
       this.#display.refuseFile(asError(error).message);
@@ -265,22 +344,40 @@ export class NormLab extends LitElement {
 
   #updateHost(lab: Lab): void {
     if (this.#hasUnreadContent) this.#readContent();
-    const { schema, values, problem } = this.#choices.read();
+    if (!this[INSIDE].outer) this.#storeForReload ??= outlastReload(this, this.#history);
+    this.#storeForReload?.();
+    const { schema, values, problem } = readChoices(this, this.#history.present, this[linkProblems]);
+    const mayRestart = this.#mayRestart;
+    this.#mayRestart = true;
     if (this.#host?.schema !== schema) {
       this.#endHost();
-      this.#host = new Host(schema, values, lab, this.#owner, this.#menu);
-      this.#host.askedFor = this[askedFor];
-      if (this.#saved?.shown && this.#saved.schema === schema) this.#host.restore(this.#saved.shown);
+      this.#host = new Host(schema, values, lab, this.#owner);
     }
+    const host = this.#host;
     const action = () => {
-      this.#choices.forgive();
+      this.#history.change(forgiven(this, this.#history.present));
       this.#follow();
     };
     if (problem)
-      this.#host.halt(values, { state: "error", error: problem, remedy: { label: "Use defaults instead", action } });
-    else this.#host.update(values, this.#visibility.allowance);
+      host.halt(values, { state: "error", error: problem, remedy: { label: "Use defaults instead", action } });
+    else host.update(values, this.#visibility.allowance, mayRestart);
+    this.#unused = problem ? [] : unusedNotes(schema, values, readUnder(this, schema, {}).values);
+    this.#updateInner(host, mayRestart);
     // An engine cannot be loaded during a print.
     if (values.exact && this.#status.state === "loading") labFor(true).catch(() => {});
+  }
+
+  #updateInner(host: Host, mayRestart: boolean): void {
+    const attributes =
+      host.usableController && host.status.state !== "error" && host.schema.view.inner?.(host.settings);
+    if (attributes) this.#inner ??= new InnerFigure(host);
+    const { exact, theme } = this.settings;
+    const baseUrl = this.getAttribute("base-url");
+    const shared = { exact, theme, ...(baseUrl === null ? {} : { "base-url": baseUrl }) } as Texts;
+    this.#inner?.show(attributes ? { ...attributes, ...shared } : null, mayRestart);
+    if (!this.#inner || !this.#savedInner) return;
+    this.#inner.keep(this.#savedInner);
+    this.#savedInner = undefined;
   }
 
   #changed(): void {
@@ -314,18 +411,6 @@ export class NormLab extends LitElement {
   }
 
   #subject(): Subject | null {
-    if (!this.#host) return null;
-    const { schema, settings, shown, shownSettings, status, lab } = this.#host;
-    const figure = this.#host.figure();
-    const computed = figure && {
-      schema,
-      figure,
-      settings: shownSettings,
-      result: shown?.result,
-      engine: shown?.saved?.engine ?? (shownSettings.exact ? "simd" : lab.build),
-      complete: shown?.saved?.complete ?? status.state === "ready",
-    };
-    const themed = this.renderRoot.querySelector(".root") as HTMLElement;
-    return { schema, settings, computed, base: baseUrl(this), themed };
+    return this.#host && subjectOf(this, this.#host, this.#history.present.drafts, this.#inner?.subject ?? null);
   }
 }

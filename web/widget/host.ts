@@ -1,110 +1,81 @@
-import { type Build, type Lab, NormlabError } from "normlab";
+import { type Lab, NormlabError } from "normlab";
 import type { Compute, Controller, Downloads, Figure, ViewHost, Work } from "../kit/index.ts";
+import { type Progress, Runner } from "../kit/runner.ts";
 import { pool } from "../workers/pool.ts";
 import { createWork } from "../workers/work.ts";
-import { Latest } from "./latest.ts";
+import type { FigureHistory } from "./figure-history.ts";
 import { inReadersWords } from "./refusals.ts";
+import type { Results, Shown } from "./results.ts";
 import { needsComputing, type Schema, type Values } from "./settings/settings.ts";
-import { CHEAP_SECONDS } from "./visibility.ts";
-
-/** Estimated seconds of work above which the widget asks first, so that no link can tie up a tab. */
-export const UNASKED_SECONDS = 30;
-/** How many earlier results a reader can go back to. Few may be interrupted ones, of which a drag leaves many. */
-const KEPT = { results: 8, interrupted: 2 };
 
 export type Status =
   | { state: "loading" }
-  | { state: "running"; progress: number | null }
+  | ({ state: "running" } & Progress)
   | { state: "ready"; proceed?: { seconds: number; action(): void } }
   | { state: "error"; error: Error; remedy?: { label: string; action(): void } };
 
-/** A partial or final result, with the settings that it came from. */
-export interface Shown {
-  result: unknown;
-  settings: Values;
-  interrupted?: boolean;
-  /** Of one that was read from a file. */
-  saved?: { name: string; engine: Build; complete: boolean };
-}
-
-export interface Owner extends Pick<ViewHost<Values, unknown>, "change"> {
+export interface Owner extends Pick<ViewHost<Values, unknown>, "change" | "move" | "startInner"> {
+  readonly history: FigureHistory;
+  readonly downloads: Downloads;
   /** The status, the result or the view's own interface has changed. */
   changed(): void;
 }
 
-/** The life of one view in one widget: whether it computes, its status, and the results that it has. */
+/** One view in one widget. It gives the view's work to a runner, and keeps the results in the figure's history. */
 export class Host implements ViewHost<Values, unknown> {
   status: Status = { state: "loading" };
   shown: Shown | null = null;
   /** Goes up whenever the figure may look different. */
   revision = 0;
   seconds = 0;
-  /** Whether the reader has agreed to the next computation, however long. They are asked again for twice as much. */
-  askedFor = false;
   controller: Controller | null = null;
   readonly #lifetime = new AbortController();
   readonly signal = this.#lifetime.signal;
   readonly work: Work = createWork(pool, this.signal, () => this.settings.exact);
-  readonly #latest = new Latest();
-  /** What the reader has waited for or opened, the newest first. A return to its settings brings it back. */
-  #kept: Shown[] = [];
-  #computedFor: Values | null = null;
-  #allowedSeconds = UNASKED_SECONDS;
+  readonly #runner = new Runner(() => this.#followRunner());
+  /** The results that the figure was last brought up to date with. Null while it is refused or waits to be seen. */
+  #results: Results | null = null;
 
   constructor(
     readonly schema: Schema,
     public settings: Values,
     readonly lab: Lab,
     private readonly owner: Owner,
-    readonly downloads: Downloads,
   ) {}
 
   /** Takes new, valid settings, and computes if they call for it and it would take less than `allowance` seconds. */
-  update(settings: Values, allowance = Number.POSITIVE_INFINITY): void {
-    const stale = !this.#computedFor || needsComputing(this.schema, this.#computedFor, settings);
+  update(settings: Values, allowance: number, mayRestart: boolean): void {
+    const isSame = this.#results === this.#kept && !needsComputing(this.schema, this.settings, settings);
     this.settings = settings;
-    this.#computedFor = settings;
-    if (stale) this.#begin(allowance);
-    else this.refresh();
+    if (isSame) this.refresh();
+    else this.#begin(allowance, mayRestart);
   }
 
   /** Stops all work, and takes the figure away, since it no longer belongs to the settings on screen. */
   halt(settings: Values, status: Status): void {
     this.settings = settings;
-    this.#computedFor = null;
-    this.#latest.cancel();
+    this.#results = null;
+    this.#runner.clear();
     this.controller?.stop?.();
     this.shown = null;
     this.#report(status);
   }
 
-  /** Has `shown` drawn, in place of a computation, at the next `update` to its settings. */
-  restore(shown: Shown): void {
-    this.#keep(shown.settings, shown);
-    this.controller?.stop?.();
-    this.#computedFor = null;
-  }
-
-  /** The next `update` starts afresh. */
-  forgetResults(): void {
-    this.#kept = [];
-    this.#computedFor = null;
-  }
-
   computeAgain(): void {
-    this.#keep(this.settings, null);
+    this.discard();
     this.#begin();
   }
 
   dispose(): void {
     this.#lifetime.abort();
-    this.#latest.cancel();
+    this.#runner.clear();
     this.controller?.stop?.();
   }
 
-  /** Whether the settings on screen are refused, or wait for a click or to be seen. */
-  get halted(): boolean {
-    return this.#computedFor === null;
+  /** The controller, unless its Play would start what has been refused or is being asked about. */
+  get usableController(): Controller | null {
+    const isAsking = this.#runner.state.is === "offered" && this.schema.view.waitsForClick;
+    return this.#results && !isAsking ? this.controller : null;
   }
 
   get stale(): boolean {
@@ -115,13 +86,22 @@ export class Host implements ViewHost<Values, unknown> {
     return this.shown && !this.stale ? this.shown.result : null;
   }
 
-  get isRunning(): boolean {
-    return this.status.state === "running";
+  get progress(): Progress | null {
+    return this.status.state === "running" ? this.status : null;
+  }
+
+  get drafts() {
+    return this.owner.history.drafts;
+  }
+
+  get downloads(): Downloads {
+    return this.owner.downloads;
   }
 
   /** The settings of the result on show, with the current values of those that only change how it is drawn. */
   get shownSettings(): Values {
-    const source = this.shown?.settings ?? this.settings;
+    if (!this.shown || !this.stale) return this.settings;
+    const source = this.shown.settings;
     const computed = Object.entries(this.schema.view.options).filter(([, option]) => !option.redrawOnly);
     return {
       ...this.settings,
@@ -130,50 +110,52 @@ export class Host implements ViewHost<Values, unknown> {
     };
   }
 
+  get #kept(): Results {
+    return this.owner.history.present.results;
+  }
+
   figure(): Figure | null {
     return this.shown && this.schema.view.present(this.shown.result, this.shownSettings, (to) => this.change(to));
   }
 
-  compute(task: Compute<Values, unknown>, retry?: () => void): void {
-    if (this.signal.aborted) return;
-    const { settings, lab } = this;
-    this.running(null);
-    this.#latest.run(async ({ signal, superseded, shown }) => {
-      const progress = (fraction: number | null, partial?: unknown) => {
-        if (signal.aborted) return;
-        this.running(fraction, partial, settings);
-        if (partial !== undefined) shown();
-      };
-      try {
-        const work = createWork(pool, signal, () => settings.exact);
-        const result = await task(settings, { lab, work, signal, progress });
-        if (superseded()) progress(null, result);
-        else if (!signal.aborted) this.ready(result);
-      } catch (error) {
-        if (!signal.aborted && !superseded()) this.fail(error, retry);
-      }
-    });
+  earlier(simplify?: (settings: Values) => Values): unknown {
+    return this.#kept.find(this, simplify)?.result ?? null;
   }
 
-  running(progress: number | null, partial?: unknown, settings = this.settings): void {
-    if (partial !== undefined) this.#show(partial, settings, true);
-    this.#report({ state: "running", progress }, partial !== undefined);
+  compute(task: Compute<Values, unknown>): void {
+    this.#run(task, { seconds: this.seconds, isPatient: true });
+  }
+
+  start(task: Compute<Values, unknown>): void {
+    this.#run(task, {});
+  }
+
+  cancel(): void {
+    if (this.schema.view.waitsForClick) this.ready(this.earlier());
+    else this.#runner.cancel();
+  }
+
+  discard(): void {
+    if (this.earlier() !== null) this.owner.history.change({ results: this.#kept.without(this) });
+    this.#results &&= this.#kept;
+    this.ready(null);
+  }
+
+  running(fraction: number | null, partial?: unknown): void {
+    if (partial !== undefined) this.#show({ ...this.#subject, result: partial, isPartial: true }, null);
+    this.#report({ state: "running", fraction, secondsLeft: null });
   }
 
   ready(result: unknown): void {
-    this.#latest.cancel();
-    this.#show(result, this.settings, false);
+    this.#runner.clear();
+    if (result === null) this.shown = null;
+    else this.#show({ ...this.#subject, result }, this.#kept);
     this.#report({ state: "ready" });
   }
 
-  fail(cause: unknown, retry = () => this.#begin()): void {
-    const error = inReadersWords(cause, this);
-    if (error.name === "AbortError") return;
-    this.#latest.cancel();
-    if (this.stale) this.shown = null;
-    // The same settings would only be refused again.
-    const refused = error instanceof NormlabError && ["invalid-argument", "format"].includes(error.code);
-    this.#report({ state: "error", error, remedy: refused ? undefined : { label: "Retry", action: retry } });
+  fail(cause: unknown): void {
+    this.#runner.clear();
+    this.#reportFailure(cause, () => this.#begin());
   }
 
   offers(option: string): boolean {
@@ -184,22 +166,65 @@ export class Host implements ViewHost<Values, unknown> {
     this.#report(this.status);
   }
 
-  change(settings: Partial<Values>): void {
-    if (!this.signal.aborted) this.owner.change(settings);
+  change(settings: Partial<Values>, kind?: unknown): void {
+    if (!this.signal.aborted) this.owner.change(settings, kind);
   }
 
-  #keep(settings: Values, shown: Shown | null): void {
-    const others = this.#kept.filter((kept) => needsComputing(this.schema, kept.settings, settings));
-    const all = shown ? [shown, ...others] : others;
-    const spare = all.filter(({ interrupted }) => interrupted).slice(KEPT.interrupted);
-    this.#kept = all.filter((kept) => !spare.includes(kept)).slice(0, KEPT.results);
+  readonly can: ViewHost<Values, unknown>["can"] = (direction) => this.owner.history.can(direction);
+  readonly move: Owner["move"] = (direction) => this.owner.move(direction);
+  readonly startInner = () => this.owner.startInner();
+
+  get #subject() {
+    return { schema: this.schema, settings: this.settings, seconds: this.seconds };
   }
 
-  #show(result: unknown, settings: Values, interrupted: boolean): void {
-    const kept = this.#kept.find((each) => each.result === result);
-    this.shown = result === null ? null : { result, settings, interrupted, saved: kept?.saved };
-    const tookLong = !interrupted && this.seconds >= CHEAP_SECONDS;
-    this.#keep(settings, kept || tookLong || this.schema.view.waitsForClick ? this.shown : null);
+  #run(task: Compute<Values, unknown>, manner: { seconds?: number; isPatient?: boolean }): void {
+    if (this.signal.aborted) return;
+    const [subject, kept, { lab }] = [this.#subject, this.#kept, this];
+    const { settings } = subject;
+    // Only a view that has a button to go on can come back to unfinished work.
+    const keepsPartials = this.schema.view.waitsForClick !== undefined;
+    this.#runner.run({
+      ...manner,
+      work: ({ signal, progress }) =>
+        task(settings, {
+          lab,
+          signal,
+          work: createWork(pool, signal, () => settings.exact),
+          progress: (fraction, result) => {
+            if (result !== undefined && !signal.aborted)
+              this.#show({ ...subject, result, isPartial: true }, keepsPartials && fraction !== 0 ? kept : null);
+            progress(fraction, result !== undefined);
+          },
+        }),
+      done: (result) => this.#show({ ...subject, result }, kept),
+    });
+  }
+
+  #followRunner(): void {
+    const runner = this.#runner;
+    const { state } = runner;
+    if (state.is === "running") this.#report({ ...state, state: "running" }, false);
+    else if (state.is === "idle") this.#report({ state: "ready" });
+    else if (state.is === "failed") this.#reportFailure(state.error, () => runner.start());
+    else {
+      if (this.stale) this.shown = null;
+      this.#report({ state: "ready", proceed: { seconds: state.seconds, action: () => runner.start() } });
+    }
+  }
+
+  #show(shown: Shown, keeper: Results | null): void {
+    this.shown = { ...shown, saved: this.#kept.savedAs(shown.result) };
+    this.revision++;
+    keeper?.keep(this.shown);
+  }
+
+  #reportFailure(cause: unknown, retry: () => void): void {
+    const error = inReadersWords(cause, this);
+    if (this.stale) this.shown = null;
+    // The same settings would only be refused again.
+    const refused = error instanceof NormlabError && ["invalid-argument", "format"].includes(error.code);
+    this.#report({ state: "error", error, remedy: refused ? undefined : { label: "Retry", action: retry } });
   }
 
   #report(status: Status, redraw = true): void {
@@ -208,42 +233,35 @@ export class Host implements ViewHost<Values, unknown> {
     if (!this.signal.aborted) this.owner.changed();
   }
 
-  /** Why the computation cannot start yet, if there is a reason. */
-  #obstacle(allowance: number): Status | null {
+  /** Why the view cannot start yet, if there is a reason. */
+  #obstacle(allowance: number, isKept: boolean): Status | null {
     const { schema, settings } = this;
-    if (allowance === 0 && !this.controller) return { state: "loading" };
+    const mayWait = !this.controller && !isKept;
+    if (allowance === 0 && mayWait) return { state: "loading" };
     try {
       this.seconds = schema.view.cost(settings, this.lab);
     } catch (error) {
-      return { state: "error", error: inReadersWords(error, this) };
+      if (!isKept) return { state: "error", error: inReadersWords(error, this) };
     }
-    const seconds = schema.view.waitsForClick?.(settings) ? 0 : this.seconds;
-    if (seconds >= allowance && !this.controller) return { state: "loading" };
-    if (this.askedFor) this.#allowedSeconds = Math.max(UNASKED_SECONDS, 2 * seconds);
-    this.askedFor = false;
-    if (seconds <= this.#allowedSeconds) return null;
-    const action = () => {
-      this.askedFor = true;
-      this.update(this.settings);
-    };
-    return { state: "ready", proceed: { seconds, action } };
+    return mayWait && this.seconds >= allowance && !schema.view.waitsForClick?.(settings) ? { state: "loading" } : null;
   }
 
-  #begin(allowance = Number.POSITIVE_INFINITY): void {
+  #begin(allowance = Number.POSITIVE_INFINITY, mayRestart = false): void {
     const { view } = this.schema;
     try {
-      const kept = this.#kept.find(({ settings }) => !needsComputing(this.schema, settings, this.settings));
-      const obstacle = kept ? null : this.#obstacle(allowance);
+      const kept = this.earlier();
+      const obstacle = this.#obstacle(allowance, kept !== null);
       if (obstacle) {
         this.halt(this.settings, obstacle);
         return;
       }
+      this.#results = this.#kept;
+      this.controller ??= view.controller?.(this) ?? {};
       // A controller may have nothing to do for these settings, and an older refusal must not outlive them.
-      if (!this.isRunning) this.status = { state: "ready" };
-      this.controller ??= view.controller?.(this) ?? {
-        update: (result) => (result ? this.ready(result) : this.compute(view.compute)),
-      };
-      this.controller.update(kept?.result ?? null);
+      if (!this.progress) this.status = { state: "ready" };
+      if (this.controller.update) this.controller.update(kept, mayRestart);
+      else if (kept) this.ready(kept);
+      else this.compute(view.compute);
       if (view.controller) this.refresh();
     } catch (error) {
       this.fail(error);

@@ -1,12 +1,12 @@
 // From a link to its result with no element: for the command in Node, and for the course's pages in a browser.
 import { type Lab, NormlabError } from "normlab";
 import { setPresets } from "../kit/charts/index.ts";
-import { type Computation, quoteText } from "../kit/index.ts";
+import { applies, type Computation, quoteText } from "../kit/index.ts";
 import { createWork, type Threads } from "../workers/work.ts";
 import { inReadersWords } from "./refusals.ts";
 import { readQuery } from "./settings/link.ts";
 import { pastedQuery } from "./settings/pasted-link.ts";
-import { applies, readSettings, schemaOf, spellOut } from "./settings/settings.ts";
+import { readSettings, schemaOf, spellOut } from "./settings/settings.ts";
 import type { ComputedFigure } from "./share/computed-figure.ts";
 
 type Texts = Readonly<Record<string, string>>;

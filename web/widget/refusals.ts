@@ -1,8 +1,8 @@
 // The module's refusals name a function and its options. A reader knows only the controls.
 import { limits, NormlabError } from "normlab";
 import { formatCount, formatList, sentences } from "../kit/charts/index.ts";
-import { asError, kebabCase, problemText } from "../kit/index.ts";
-import { applies, controlsOf, type Schema, type Values } from "./settings/settings.ts";
+import { applies, asError, kebabCase, problemText } from "../kit/index.ts";
+import { controlsOf, type Schema, type Values } from "./settings/settings.ts";
 
 /** The options that may stand for one of the module's names, where they have another. The first that applies does. */
 const OPTIONS_FOR = new Map([

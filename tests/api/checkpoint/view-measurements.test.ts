@@ -4,10 +4,9 @@ import { join } from "node:path";
 import { defaultText, load, NormlabError } from "normlab";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { computeLink, readLink } from "../../../bindings/figures/headless.ts";
+import { Measurements } from "../../../web/views/checkpoint/measurements.ts";
 import { normSeries } from "../../../web/views/checkpoint/norms.ts";
 import { present } from "../../../web/views/checkpoint/present.ts";
-import { paced } from "../../../web/views/checkpoint/progress.ts";
-import { Survey } from "../../../web/views/checkpoint/survey.ts";
 import { modelFiles } from "../run-view.ts";
 import { checkpoints, rowsOf, tiny } from "./files.ts";
 
@@ -142,8 +141,11 @@ test("skips and the twin wait for a click where they would take long, and a map 
   const [{ tokens, trained, normGains, attention, twin, ...facts }] = result.models;
   const { settings } = readLink(lab, LINK);
   const calls = [];
-  const answers = { tokenize: tokens, attend: attention.weights, profile: twin, skip: new Promise(() => {}) };
-  const session = { call: async (name) => calls.push(name) && answers[name] };
+  const answers = { tokenize: tokens, attend: attention.weights, profile: twin, skip: null };
+  const untilCancelled = (signal) => new Promise((_, reject) => signal.addEventListener("abort", reject));
+  const session = {
+    call: async (name, _, { signal }) => calls.push(name) && (answers[name] ?? untilCancelled(signal)),
+  };
   const model = {
     facts,
     summary: facts,
@@ -151,57 +153,38 @@ test("skips and the twin wait for a click where they would take long, and a map 
     profile: async () => ({ ...trained, normGains }),
     withTwin: (_twin, _signal, use) => use(session),
   };
-  const survey = new Survey(model, "modelA", () => {}, 0);
+  const measurements = new Measurements(model, "modelA", () => {}, 0);
   const expectCalls = (...names) => vi.waitFor(() => expect(calls).toEqual(["tokenize", "attend", ...names]));
 
-  survey.follow(settings);
+  measurements.follow(settings);
   await expectCalls();
-  expect([survey.pending, survey.runs.size]).toEqual([["skips", "twin"], 0]);
-  survey.decide("skips", true);
-  survey.decide("twin", true);
-  survey.follow({ ...settings, blockA: 1 });
-  await expectCalls("skip", "attend");
-  survey.decide("skips", false);
-  await expectCalls("skip", "attend", "profile");
-  expect(survey.result).toMatchObject({ attention: { block: 0 }, trained: { skips: null }, twin: { skips: null } });
+  expect([measurements.pending, measurements.fraction]).toEqual([["skips", "twin"], null]);
+  measurements.runners.get("skips").start();
+  measurements.runners.get("twin").start();
+  measurements.follow({ ...settings, blockA: 1 });
+  await expectCalls("attend", "skip");
+  measurements.runners.get("skips").cancel();
+  await expectCalls("attend", "skip", "profile");
+  expect(measurements.result).toMatchObject({
+    attention: { block: 0 },
+    trained: { skips: null },
+    twin: { skips: null },
+  });
 
   answers.skip = trained.skips;
-  survey.decide("skips", true);
-  await vi.waitFor(() => expect(survey.result.trained).toEqual(trained));
+  measurements.runners.get("skips").start();
+  await vi.waitFor(() => expect(measurements.result.trained).toEqual(trained));
   calls.length = 0;
-  survey.follow({ ...settings, blockA: 1, skips: false });
-  expect([survey.result.trained.skips, survey.pending]).toEqual([null, []]);
-  survey.follow({ ...settings, blockA: 1 });
-  expect([survey.result.trained, calls]).toEqual([trained, []]);
+  measurements.follow({ ...settings, blockA: 1, skips: false });
+  expect([measurements.result.trained.skips, measurements.pending]).toEqual([null, []]);
+  measurements.follow({ ...settings, blockA: 1 });
+  expect([measurements.result.trained, calls]).toEqual([trained, []]);
 });
 
 test("skips=false leaves the skips out of the work, the charts and the call", async () => {
   const { result, figure } = await computeLink(lab, `${LINK}&skips=false`, { files: filesOf("gpt2") });
   expect(result.models).toMatchObject(Array(2).fill({ trained: { skips: null }, twin: { skips: null } }));
   expect([figure.caption, figure.code(), ...figure.panels.map(({ title }) => title)].join()).not.toMatch(/skip/i);
-});
-
-test("the time left follows the pace after a slow start", () => {
-  vi.useFakeTimers({ toFake: ["performance"] });
-  onTestFinished(() => void vi.useRealTimers());
-  const reports = [];
-  const update = paced((run) => reports.push(run));
-  for (const [wait, fraction] of [
-    [1000, 0.00001],
-    [5000, 0.00002],
-    [9000, 0.25],
-    [100, 0.3],
-    [3900, 0.5],
-  ]) {
-    vi.advanceTimersByTime(wait);
-    update(fraction);
-  }
-  expect(reports).toEqual([
-    { fraction: 0.00001, secondsLeft: null },
-    { fraction: 0.00002, secondsLeft: null },
-    { fraction: 0.25, secondsLeft: null },
-    { fraction: 0.5, secondsLeft: 8 },
-  ]);
 });
 
 describe("weights that normlab trained", () => {

@@ -13,14 +13,14 @@ import { DOWNLOADS } from "./downloads.ts";
 import { Draft, emptyAssignment } from "./draft.ts";
 import { checkCard, Editor } from "./editor.ts";
 import { previewOf } from "./preview.ts";
-import { findingFor } from "./survey.ts";
-import { Surveyor } from "./surveyor.ts";
+import { findingFor } from "./sample.ts";
+import { SampleCheck } from "./sample-check.ts";
 
 /** `<norm-builder>` */
 export class BuilderPage extends CoursePage {
   readonly #changed = () => this.requestUpdate();
   readonly #draft = new Draft(this.#changed);
-  #parts: { editor: Editor; surveyor: Surveyor } | null = null;
+  #parts: { editor: Editor; sampleCheck: SampleCheck } | null = null;
   #student = "student 1";
   #isPreviewing = false;
   #preview: { subject: string; draw(): unknown } | null = null;
@@ -28,7 +28,7 @@ export class BuilderPage extends CoursePage {
 
   protected start(): void {
     const editor = new Editor(this.links, this.#draft, this.#changed);
-    this.#parts = { editor, surveyor: new Surveyor(this.links, this.#changed) };
+    this.#parts = { editor, sampleCheck: new SampleCheck(this.links, this.#changed) };
     onDrop(({ files }) => this.#open([...files]));
   }
 
@@ -75,7 +75,8 @@ export class BuilderPage extends CoursePage {
       <div class="row toolbar">
         ${show(false, "Edit")} ${show(true, "Preview")}
         <label>as <input type="text" name="student" aria-label="as student" .value=${this.#student} @change=${become} /></label>
-        <button type="button" ?disabled=${!draft.canUndo} @click=${() => draft.undo()}>Undo</button>
+        <button type="button" ?disabled=${!draft.can("undo")} @click=${() => draft.move("undo")}>Undo</button>
+        <button type="button" ?disabled=${!draft.can("redo")} @click=${() => draft.move("redo")}>Redo</button>
       </div>`;
   }
 
@@ -90,8 +91,8 @@ export class BuilderPage extends CoursePage {
     }
   }
 
-  #downloads(assignment: Assignment, surveyor: Surveyor) {
-    const { keys } = surveyor;
+  #downloads(assignment: Assignment, sampleCheck: SampleCheck) {
+    const { keys } = sampleCheck;
     const doubtful = assignment.items.filter(isClosed).filter((item) => keys && findingFor(item, keys).isWarning);
     const row = ({ label, purpose, ending, content }: (typeof DOWNLOADS)[number]) => {
       const name = fileStem(assignment.name) + ending;
@@ -107,25 +108,25 @@ export class BuilderPage extends CoursePage {
     };
     return html`${DOWNLOADS.map(row)}
       <p role="status">${this.#saved}</p>
-      ${surveyor.render()}
+      ${sampleCheck.render()}
       ${doubtful.length ? html`<p class="notice">See the warning under ${formatList(doubtful.map(({ id }) => id))}.</p>` : nothing}
       <p class="hint">The engine is in the student's hands. Different numbers discourage copying, but this is no exam.</p>`;
   }
 
   protected content() {
     if (!this.#parts) return nothing;
-    const { editor, surveyor } = this.#parts;
+    const { editor, sampleCheck } = this.#parts;
     const checked = this.#checked();
     const assignment = typeof checked === "string" ? null : checked;
-    surveyor.follow(assignment);
+    sampleCheck.follow(assignment);
     const main = this.#isPreviewing
       ? assignment && this.#previewed(assignment)
-      : editor.render(this.#student, surveyor.keys);
+      : editor.render(this.#student, sampleCheck.keys);
     return html`<h1>Build an assignment</h1>
       ${this.#toolbar()} ${main}
       <section class="card form">
         <h2>Save</h2>
-        ${assignment ? this.#downloads(assignment, surveyor) : html`<p class="notice">Not ready yet. ${sentence(String(checked))}</p>`}
+        ${assignment ? this.#downloads(assignment, sampleCheck) : html`<p class="notice">Not ready yet. ${sentence(String(checked))}</p>`}
       </section>`;
   }
 }

@@ -1,3 +1,4 @@
+import { type Direction, History } from "../../kit/history.ts";
 import { type Assignment, figuresOf, type Item, kindOf, questionsOf } from "../format/assignment.ts";
 
 /** The number is the version of what is stored. */
@@ -19,23 +20,22 @@ export class Draft {
   assignment = stored();
   /** False where the browser would not keep it. */
   isKept = true;
-  readonly #past: string[] = [];
-  #lastField: unknown;
+  /** As JSON, since the editors change the assignment in place. */
+  readonly #history = new History(JSON.stringify(this.assignment));
 
   constructor(private readonly changed: () => void) {
     // Or this tab would overwrite what was written in another.
     addEventListener("storage", ({ key }) => key === KEY && this.#follow(stored()));
   }
 
-  get canUndo(): boolean {
-    return this.#past.length > 0;
+  can(direction: Direction): boolean {
+    return this.#history.can(direction);
   }
 
-  /** Edits in a row to one `field` are undone together. */
+  /** Quick edits to one `field` are undone together. */
   edit(change: (assignment: Assignment) => unknown, field?: unknown): void {
-    if (!field || field !== this.#lastField) this.#past.push(JSON.stringify(this.assignment));
-    this.#lastField = field;
     change(this.assignment);
+    this.#history.record(JSON.stringify(this.assignment), field);
     this.#keep();
   }
 
@@ -45,9 +45,9 @@ export class Draft {
     });
   }
 
-  undo(): void {
-    this.assignment = JSON.parse(this.#past.pop() ?? JSON.stringify(this.assignment));
-    this.#lastField = undefined;
+  move(direction: Direction): void {
+    this.#history.move(direction);
+    this.assignment = JSON.parse(this.#history.present);
     this.#keep();
   }
 
@@ -71,14 +71,14 @@ export class Draft {
   }
 
   #follow(assignment: Assignment): void {
-    this.#past.push(JSON.stringify(this.assignment));
+    this.#history.record(JSON.stringify(assignment));
     this.assignment = assignment;
     this.changed();
   }
 
   #keep(): void {
     try {
-      localStorage.setItem(KEY, JSON.stringify(this.assignment));
+      localStorage.setItem(KEY, this.#history.present);
       this.isKept = true;
     } catch {
       this.isKept = false;

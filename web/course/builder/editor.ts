@@ -22,7 +22,7 @@ import type { Draft } from "./draft.ts";
 import { FigureEditor } from "./figure-editor.ts";
 import { boxFor, smallButton, textBox, tickBox } from "./inputs.ts";
 import { questionEditor } from "./question-editors.ts";
-import { findingFor } from "./survey.ts";
+import { findingFor } from "./sample.ts";
 
 const TITLES = { text: "Text", figure: "Figure", number: "Number", choice: "Choice", essay: "Free text" };
 

@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
-import { asError, problemText } from "../errors.ts";
+import { problemText } from "../errors.ts";
 import { field, fileInput, inputOf, openFileInput, select } from "../options/fields.ts";
 import type { ControlProps } from "../options/option.ts";
+import { Runner } from "../runner.ts";
 import type { Work } from "../work.ts";
 import { pickerStyles } from "./styles.ts";
 
@@ -49,11 +50,10 @@ class Picker {
   /** What was last given to be read. The hints are about this, and no other. */
   #source: Source = "";
   #hints: Hints = {};
-  #draft = "";
-  /** What the box held when the setting was last in step with it. Any other draft is the reader's unsaved work. */
-  #draftInUse = "";
-  #problem = "";
-  #pending: AbortController | undefined;
+  /** What the box holds while there is no draft. */
+  #textInUse = "";
+  #isAsked = false;
+  readonly #runner = new Runner(() => this.redraw());
   #dragging = false;
 
   constructor(
@@ -64,7 +64,7 @@ class Picker {
   render(props: ControlProps<string>): TemplateResult {
     const { id, value } = props;
     const { noun, placeholder, fallbackLabel } = this.kind;
-    // An attribute, a link or a reset has changed it.
+    // An attribute, a link, Undo or Reset has changed it.
     if (value !== this.#props?.value && value !== this.#reading?.value) this.#adopt(value);
     this.#props = props;
 
@@ -89,68 +89,62 @@ class Picker {
     </div>`;
   }
 
-  #cancel(): void {
-    this.#pending?.abort();
-    this.#pending = undefined;
+  get #draft(): string {
+    return this.#props.drafts.get(this.#props.id)?.text ?? this.#textInUse;
+  }
+
+  /** Only what the reader has asked to use is refused here. A setting that cannot be read is reported by the view. */
+  get #problem(): string {
+    const { state } = this.#runner;
+    return state.is === "failed" && this.#isAsked ? problemOf(state.error, this.#source) : "";
   }
 
   #adopt(value: string): void {
     const own = value === this.kind.fallback.value ? "" : value;
-    this.#cancel();
-    if (this.#draft === this.#draftInUse) this.#draft = editable(own);
-    this.#draftInUse = editable(own);
+    this.#runner.clear();
+    this.#textInUse = editable(own);
     this.#source = own;
     this.#hints = {};
-    this.#problem = "";
     this.#reading = own ? undefined : this.kind.fallback;
     // Only to describe it: the setting already holds it.
     if (own) queueMicrotask(() => this.#read(own, false));
   }
 
-  async #read(source: Source, apply = true): Promise<void> {
-    this.#cancel();
-    this.#pending = new AbortController();
-    const { signal } = this.#pending;
+  #use(value: string): void {
+    this.#props.drafts.set(this.#props.id, undefined);
+    this.#props.change(value);
+  }
+
+  #read(source: Source, isAsked = true): void {
     if (source !== this.#source) this.#hints = {};
-    this.#source = source;
-    this.redraw();
-    try {
-      const reading = await this.kind.read(source, this.#hints, this.#props.work, signal);
-      if (signal.aborted) return;
-      this.#reading = reading;
-      this.#problem = "";
-      if (apply) {
-        if (source !== this.#draft) this.#draft = editable(reading.value);
-        this.#draftInUse = this.#draft;
-        this.#props.change(reading.value);
-      }
-    } catch (error) {
-      if (signal.aborted) return;
-      // A setting that cannot be read is reported by the view.
-      this.#problem = apply && asError(error).name !== "AbortError" ? problemOf(error, source) : "";
-    }
-    this.#pending = undefined;
-    this.redraw();
+    [this.#source, this.#isAsked] = [source, isAsked];
+    this.#runner.run({
+      work: ({ signal }) => this.kind.read(source, this.#hints, this.#props.work, signal),
+      done: (reading) => {
+        this.#reading = reading;
+        if (!isAsked) return;
+        this.#textInUse = source === this.#draft ? source : editable(reading.value);
+        this.#use(reading.value);
+      },
+    });
   }
 
   readonly #useFallback = (): void => {
-    this.#draft = this.#draftInUse;
     this.#adopt(this.kind.fallback.value);
-    this.#props.change(this.kind.fallback.value);
-    this.redraw();
+    this.#use(this.kind.fallback.value);
   };
 
   #useDraft(): void {
     if (this.#draft === "") this.#useFallback();
-    else if (this.#draft !== this.#source || !this.#pending) void this.#read(this.#draft);
+    else if (this.#draft !== this.#source || !this.#runner.progress) this.#read(this.#draft);
   }
 
   readonly #onInput = (event: InputEvent): void => {
     // Typing outranks a reading that is still under way, which would replace the draft.
-    this.#cancel();
-    this.#draft = inputOf(event).value;
-    if (event.inputType === "insertFromPaste") void this.#read(this.#draft);
-    else this.redraw();
+    if (this.#runner.progress) this.#runner.clear();
+    const text = inputOf(event).value;
+    this.#props.drafts.set(this.#props.id, text === this.#textInUse ? undefined : { text });
+    if (event.inputType === "insertFromPaste") this.#read(text);
   };
 
   /** Takes a file, or a text too long for the box. Anything else goes into the box as usual. */
@@ -160,7 +154,7 @@ class Picker {
     const file = event.type === "drop" || text === "" ? transfer?.files[0] : undefined;
     if (!file && text.length <= EDITABLE_LENGTH) return;
     event.preventDefault();
-    void this.#read(file ?? text);
+    this.#read(file ?? text);
   }
 
   readonly #onDrag = (event: DragEvent): void => {
@@ -171,10 +165,10 @@ class Picker {
   };
 
   #status(): string {
-    if (this.#pending) return "Reading…";
+    if (this.#runner.progress) return "Reading…";
     const description = this.#reading?.describe(this.#props.settings) ?? "";
     if (this.#problem) return description && `In use: ${description}`;
-    if (this.#draft !== this.#draftInUse) return `What you typed is not used yet. In use: ${description}`;
+    if (this.#draft !== this.#textInUse) return `What you typed is not used yet. In use: ${description}`;
     return typeof this.#source !== "string" ? `${this.#source.name}: ${description}` : description;
   }
 
@@ -191,7 +185,7 @@ class Picker {
       const id = `${this.#props.id}-${name}`;
       const list = select(id, Object.entries({ "": "Detect", ...choices }), this.#hints[name] ?? "", (hint) => {
         this.#hints = { ...this.#hints, [name]: hint };
-        void this.#read(this.#source);
+        this.#read(this.#source);
       });
       return html`<div>${field({ id, label }, list)}</div>`;
     });

@@ -2,7 +2,7 @@ import { html } from "lit";
 import { live } from "lit/directives/live.js";
 import { rejectText } from "../errors.ts";
 import { checkbox, field, group, select, textInput } from "./fields.ts";
-import type { ControlProps, Option, OptionBasics } from "./option.ts";
+import type { ControlProps, Drafts, Option, OptionBasics } from "./option.ts";
 
 /** Choices whose labels together are no longer than this stand side by side; others go in a list. */
 const SEGMENTED_CHARACTERS = 30;
@@ -83,7 +83,11 @@ export function stringOption(spec: OptionBasics<string> & { maxLength: number; r
 }
 
 /** A typed box for any option, which reads and writes its text form. */
-export function textBox(props: Pick<ControlProps<unknown>, "id" | "label" | "enter">, text: string, rows?: number) {
+export function textBox(
+  props: Pick<ControlProps<unknown>, "id" | "label" | "enter"> & { drafts?: Drafts },
+  text: string,
+  rows?: number,
+) {
   return field(props, textInput({ ...props, text, rows }));
 }
 

@@ -3,6 +3,7 @@ import { AsyncDirective, directive } from "lit/async-directive.js";
 import { ifDefined } from "lit/directives/if-defined.js";
 import { live } from "lit/directives/live.js";
 import { problemText } from "../errors.ts";
+import type { Draft, Drafts } from "./option.ts";
 
 interface Labelled {
   id: string;
@@ -54,37 +55,44 @@ interface Box {
   text: string;
   /** Takes what was typed, or throws. */
   enter(text: string): void;
+  /** Without them, the box holds its own draft. */
+  drafts?: Drafts;
   rows?: number;
   placeholder?: string;
   inputMode?: "numeric";
 }
 
 class TextBox extends AsyncDirective {
-  #box: Box | undefined;
-  #draft: string | undefined;
-  #problem = "";
+  #box!: Box;
+  #ownDraft: Draft | undefined;
 
   override render(box: Box): TemplateResult {
-    if (box.text !== this.#box?.text) this.#settle();
     this.#box = box;
+    if (this.#ownDraft?.over !== box.text) this.#ownDraft = undefined;
     const { id, rows, placeholder, inputMode } = box;
-    const text = live(this.#draft ?? box.text);
+    const { text: typed = box.text, problem = "" } = this.#draft ?? {};
+    const text = live(typed);
     const input = rows
-      ? html`<textarea id=${id} rows=${rows} .value=${text} aria-invalid=${this.#problem !== ""}
+      ? html`<textarea id=${id} rows=${rows} .value=${text} aria-invalid=${problem !== ""}
           aria-describedby="${id}-problem" @input=${this.#type} @change=${this.#enter} @keydown=${this.#press}></textarea>`
       : html`<input id=${id} type="text" autocomplete="off" spellcheck="false" inputmode=${ifDefined(inputMode)}
-          placeholder=${ifDefined(placeholder)} .value=${text} aria-invalid=${this.#problem !== ""}
+          placeholder=${ifDefined(placeholder)} .value=${text} aria-invalid=${problem !== ""}
           aria-describedby="${id}-problem" @input=${this.#type} @change=${this.#enter} />`;
-    return html`${input}${this.#problem ? html`<p class="problem" id="${id}-problem" role="alert">${this.#problem}</p>` : nothing}`;
+    return html`${input}${problem ? html`<p class="problem" id="${id}-problem" role="alert">${problem}</p>` : nothing}`;
   }
 
-  #settle(): void {
-    this.#draft = undefined;
-    this.#problem = "";
+  get #draft(): Draft | undefined {
+    return this.#box.drafts?.get(this.#box.id, this.#box.text) ?? this.#ownDraft;
+  }
+
+  set #draft(draft: Draft | undefined) {
+    if (this.#box.drafts) this.#box.drafts.set(this.#box.id, draft);
+    else this.#ownDraft = draft;
   }
 
   readonly #type = (event: Event) => {
-    this.#draft = inputOf(event).value;
+    const [text, over] = [inputOf(event).value, this.#box.text];
+    this.#draft = text === over ? undefined : { ...this.#draft, text, over };
   };
 
   /** As in a box of one line. Shift+Enter breaks the line, and an input method keeps its own Enter. */
@@ -95,13 +103,13 @@ class TextBox extends AsyncDirective {
   };
 
   readonly #enter = (event: Event) => {
-    const box = this.#box as Box;
-    this.#type(event);
+    const [box, text] = [this.#box, inputOf(event).value];
+    // First, so that Undo goes back to the box as it was before the typing.
+    this.#draft = undefined;
     try {
-      box.enter(inputOf(event).value);
-      this.#settle();
+      box.enter(text);
     } catch (error) {
-      this.#problem = problemText(error);
+      this.#draft = { text, over: box.text, problem: problemText(error) };
     }
     if (this.isConnected) this.setValue(this.render(box));
   };

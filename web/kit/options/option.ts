@@ -13,14 +13,31 @@ export interface OptionBasics<Value> {
   /** In sight rather than behind "More". Two to four per view. */
   primary?: boolean;
   /**
-   * The control shows only while these settings have these values (or one of an array's): `{ stack: "textbook" }`.
-   * Of a list of such conditions, one is enough.
+   * The option has an effect, and its control shows, only while these settings have these values (or one of an
+   * array's): `{ stack: "textbook" }`. Of a list of such conditions, one is enough.
    */
   when?: Condition | readonly Condition[];
-  /** Its control is in the form for embed code, and never above the figure. It gets no `settings`, `work` or `keep`. */
+  /** Its control is in the form for embed code, and never above the figure. It gets no `settings`, `work`, `drafts` or `keep`. */
   forAuthor?: boolean;
   /** A change redraws the last result, and computes nothing. */
   redrawOnly?: boolean;
+}
+
+/** Text that the reader has typed, and that no setting holds yet. */
+export interface Draft {
+  text: string;
+  /** The value that it was typed over. */
+  over?: string;
+  /** Why it was refused. */
+  problem?: string;
+}
+
+/** By the id of their box. They are part of the figure's history, outlast a reload and travel in its files. */
+export interface Drafts {
+  /** With `over`, a draft that was typed over another value is dropped. */
+  get(id: string, over?: string): Draft | undefined;
+  /** Undefined removes it. With a `kind`, this is a step that can be undone. */
+  set(id: string, draft: Draft | undefined, kind?: unknown): void;
 }
 
 export interface ControlProps<Value> {
@@ -30,6 +47,7 @@ export interface ControlProps<Value> {
   value: Value;
   settings: Readonly<Record<string, unknown>>;
   work: Work;
+  drafts: Drafts;
   change(value: Value): void;
   /** Changes the setting to what the reader typed, or throws. `textBox` shows the refusal. */
   enter(text: string): void;
@@ -59,3 +77,8 @@ export interface Option<Value> extends OptionBasics<Value> {
 export type OptionTable = Readonly<Record<string, Option<unknown>>>;
 
 export type SettingsOf<Options extends OptionTable> = { readonly [Key in keyof Options]: Options[Key]["default"] };
+
+export function applies({ when = {} }: Option<unknown>, settings: Condition): boolean {
+  const holds = ([key, wanted]: [string, unknown]) => [wanted].flat().includes(settings[key]);
+  return [when].flat().some((condition) => Object.entries(condition).every(holds));
+}

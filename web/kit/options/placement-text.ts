@@ -1,4 +1,4 @@
-import { NormlabError, type Placement, parseWiring } from "normlab";
+import { NormlabError, type Placement, parseWiring, wiringProgram } from "normlab";
 import { isProgram, presets } from "../charts/placements.ts";
 import { rejectText } from "../errors.ts";
 import { formatProgram, holdsProgram, parseProgram } from "./program-text.ts";
@@ -22,6 +22,12 @@ export function parsePlacement(text: string, name: string): Placement {
   if (names.includes(text.trim())) return text.trim();
   if (/=.*\(/s.test(text)) rejectText(name, "written with its program between { and }", text);
   return rejectText(name, `${names.join(", ")} or custom`, text, names);
+}
+
+/** The text of any placement's program. */
+export function programOf(placement: Placement): string {
+  if (typeof placement === "string") return presets().find(({ name }) => name === placement)?.program ?? "";
+  return isProgram(placement) ? placement.program.replace(/\r\n?/g, "\n") : wiringProgram(placement);
 }
 
 /** Leaves out what a wiring has by default, so equal wirings give equal text. */

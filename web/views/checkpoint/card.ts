@@ -70,7 +70,7 @@ export class Card {
         <button type="button" class=${isOwn ? "" : "quiet"} ?hidden=${!takesFiles} @click=${openFileInput}>Pick files…</button>
         ${fileInput(this.#add, true)}
       </div>
-      ${chosen.loaded ? analysisRows(chosen.loaded.survey) : nothing}
+      ${chosen.loaded ? analysisRows(chosen.loaded.measurements) : nothing}
       ${candidate ? this.#candidate(candidate) : nothing} ${setAside.map((load) => this.#setAside(load))}
     </div>`;
   }
@@ -108,7 +108,7 @@ export class Card {
     const none: Action = ["", () => {}];
     const start = (label: string, agreedBytes = 0): Action => [label, () => load.start(agreedBytes)];
     if (load.isBusy) return ["Cancel", () => load.cancel()];
-    if (load.loaded) return ["Unload", () => load.unload()];
+    if (load.loaded) return ["Unload", () => this.#unload(load)];
     if (this.#chooser.hasRefusedText || (state.step === "waiting" && state.missing)) return none;
     if (load.files.length > 0) return start(state.step === "failed" ? "Try again" : "Load");
     if (!(load instanceof HubLoad)) return none;
@@ -118,6 +118,12 @@ export class Card {
     if (load.isCached) return start("Load from the cache");
     const bytes = !this.#chooser.isTyped && listedBytes(load.source);
     return bytes ? start(`Download ${formatBytes(bytes)}`, bytes) : start("Check the size");
+  }
+
+  /** Undo brings back what was measured, though not the model. */
+  #unload(load: Load): void {
+    this.host.discard();
+    load.unload();
   }
 
   readonly #drag = (event: DragEvent) => {

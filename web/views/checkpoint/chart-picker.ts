@@ -3,14 +3,14 @@ import { range } from "d3-array";
 import { html, nothing } from "lit";
 import { segments, select, type ViewHost } from "../../kit/index.ts";
 import { sharesIn } from "./focus.ts";
+import type { Measurements } from "./measurements.ts";
 import { CHARTS, FOCUS_KEYS, options, type Settings } from "./options.ts";
 import { hasEveryChart } from "./panels.ts";
 import type { Result } from "./result.ts";
-import type { Survey } from "./survey.ts";
 
 type Host = ViewHost<Settings, Result>;
 
-function focusPicker(host: Host, { result, focus }: Survey, withHead: boolean) {
+function focusPicker(host: Host, { result, focus }: Measurements, withHead: boolean) {
   if (!result?.card || !focus) return nothing;
   const keys = FOCUS_KEYS[result.card];
   const list = (part: "block" | "head", label: string, count: number) => {
@@ -27,8 +27,8 @@ function focusPicker(host: Host, { result, focus }: Survey, withHead: boolean) {
   return html`<div class="row note" role="group" aria-label=${result.name}><span>${result.name}:</span>${lists}</div>`;
 }
 
-/** `surveys` are of the models that are loaded, of which a saved result has none. */
-export function chartPicker(host: Host, result: Result, surveys: readonly Survey[]) {
+/** `measured` are of the models that are loaded, of which a saved result has none. */
+export function chartPicker(host: Host, result: Result, measured: readonly Measurements[]) {
   if (!hasEveryChart(result)) return nothing;
   const { charts } = host.settings;
   const change = (to: Settings["charts"]) => host.change({ charts: to });
@@ -36,7 +36,7 @@ export function chartPicker(host: Host, result: Result, surveys: readonly Survey
   const withHead = charts === "attention" || charts === "all";
   return html`<div class="chart-picker">
     ${host.offers("charts") ? segments(choices, { id: "charts", label: options.charts.label, value: charts, change }) : nothing}
-    ${withHead || charts === "norms" ? surveys.map((survey) => focusPicker(host, survey, withHead)) : nothing}
-    ${withHead && surveys.length === 0 ? html`<p class="note">Another head's map needs the model itself.</p>` : nothing}
+    ${withHead || charts === "norms" ? measured.map((measurements) => focusPicker(host, measurements, withHead)) : nothing}
+    ${withHead && measured.length === 0 ? html`<p class="note">Another head's map needs the model itself.</p>` : nothing}
   </div>`;
 }

@@ -1,12 +1,12 @@
 import type { Computation } from "../../kit/index.ts";
 import { shortName } from "./catalogue.ts";
 import { download, quote } from "./hub.ts";
+import { Measurements, overview } from "./measurements.ts";
 import { requireModel } from "./model-files.ts";
 import { checksBeforeDownload, OpenModel } from "./open-model.ts";
 import { MODEL_KEYS, type ModelKey, type Settings, sourceOf } from "./options.ts";
 import type { Result } from "./result.ts";
 import { fileUrl, OWN_FILES } from "./source.ts";
-import { overview, Survey } from "./survey.ts";
 
 async function open(key: ModelKey, settings: Settings, computation: Computation<Result>): Promise<OpenModel> {
   const { work, signal, files } = computation;
@@ -18,18 +18,18 @@ async function open(key: ModelKey, settings: Settings, computation: Computation<
 }
 
 /** Takes every measurement, however long, and settles when the last has ended. */
-function surveyAll(models: OpenModel[], settings: Settings, { progress }: Computation<Result>): Promise<Result> {
+function measureAll(models: OpenModel[], settings: Settings, { progress }: Computation<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const surveys = MODEL_KEYS.map(
-      (key, index) => new Survey(models[index] as OpenModel, key, changed, Number.POSITIVE_INFINITY),
+    const measured = MODEL_KEYS.map(
+      (key, index) => new Measurements(models[index] as OpenModel, key, changed, Number.POSITIVE_INFINITY),
     );
     function changed(): void {
-      const { models, fraction, failure } = overview(surveys);
+      const { models, fraction, failure } = overview(measured);
       if (failure) reject(failure.error);
       else if (fraction === null) resolve({ models });
       else progress(fraction, { models });
     }
-    for (const survey of surveys) survey.follow(settings);
+    for (const measurements of measured) measurements.follow(settings);
   });
 }
 
@@ -38,7 +38,7 @@ export async function compute(settings: Settings, computation: Computation<Resul
   const models: OpenModel[] = [];
   try {
     for (const key of MODEL_KEYS) models.push(await open(key, settings, computation));
-    return await surveyAll(models, settings, computation);
+    return await measureAll(models, settings, computation);
   } finally {
     for (const model of models) model.close();
   }

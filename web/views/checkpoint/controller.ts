@@ -5,11 +5,11 @@ import { Card } from "./card.ts";
 import { chartPicker } from "./chart-picker.ts";
 import { HubLoad } from "./hub-load.ts";
 import type { Load } from "./load.ts";
+import { type Measurements, overview } from "./measurements.ts";
 import { cachedBytes, clearCache } from "./model-cache.ts";
-import { FOCUS_KEYS, MODEL_KEYS, options, type Settings, settingsFor, sourceOf } from "./options.ts";
+import { FOCUS_KEYS, MODEL_KEYS, type Settings, settingsFor, sourceOf } from "./options.ts";
 import type { Result } from "./result.ts";
 import { Slot } from "./slot.ts";
-import { overview, type Survey } from "./survey.ts";
 
 const introduction = html`<div class="introduction">
   <p>Load one model or two, and see what each does with your sentence:</p>
@@ -29,17 +29,22 @@ const introduction = html`<div class="introduction">
 const areSame = (a: readonly unknown[], b: readonly unknown[]) =>
   a.length === b.length && a.every((item, index) => item === b[index]);
 
-const FOCUS_OPTIONS: string[] = Object.values(FOCUS_KEYS).flatMap(Object.values);
+const FOCUS = Object.fromEntries(
+  Object.values(FOCUS_KEYS).flatMap(({ block, head }) => [
+    [block, null],
+    [head, null],
+  ]),
+);
 
-const differOnlyInFocus = (a: Settings, b: Settings) =>
-  (Object.keys(options) as (keyof Settings)[]).every(
-    (key) => a[key] === b[key] || options[key].redrawOnly || FOCUS_OPTIONS.includes(key),
-  );
+/** Another head, or fewer measurements, must not take away a result that no model is there to replace. */
+const withoutViewpoint = (settings: Settings): Settings => ({ ...settings, ...FOCUS, twin: true, skips: true });
 
 export class CheckpointController implements Controller<Result> {
   readonly #cards: Card[];
-  /** A saved result stays on show for as long as these are the surveys. */
-  #saved: { result: Result; surveys: Survey[]; settings: Settings } | undefined;
+  /** A result that no loaded model is giving. It stays on show for as long as the same models are loaded. */
+  #saved: { result: Result; measured: Measurements[] } | undefined;
+  /** The results that were measured here, and not read from a file. */
+  readonly #own = new WeakSet<Result>();
   #result: Result | null = null;
   /** What the host was last told, since each report of a result or an error is an event for the page. */
   #reported: unknown[] = [];
@@ -64,23 +69,22 @@ export class CheckpointController implements Controller<Result> {
   }
 
   /** Of the models that are chosen and loaded. */
-  get #surveys(): Survey[] {
-    return this.#cards.flatMap(({ slot }) => slot.chosen.loaded?.survey ?? []);
+  get #measured(): Measurements[] {
+    return this.#cards.flatMap(({ slot }) => slot.chosen.loaded?.measurements ?? []);
   }
 
-  update(saved: Result | null): void {
+  update(kept: Result | null): void {
     this.#paused = true;
     for (const { key, slot } of this.#cards) slot.choose(sourceOf(this.host.settings, key));
     // A worker keeps its engine, so a change of the widget's `exact` means reading the models again.
     const { exact } = this.host.settings as { exact?: unknown };
     if (exact !== this.#exact) for (const load of this.#loads) if (load.isHeld && load.files.length > 0) load.start();
     this.#exact = exact;
-    for (const survey of this.#surveys) if (survey.failure) survey.stop();
-    const { settings } = this.host;
-    // A click on another head must not take away a result that no model is there to replace.
-    const stays = this.#saved && this.#surveys.length === 0 && differOnlyInFocus(this.#saved.settings, settings);
-    const result = saved ?? (stays && this.#saved?.result);
-    this.#saved = result ? { result, surveys: this.#surveys, settings } : undefined;
+    for (const measurements of this.#measured) if (measurements.failure) measurements.stop();
+    const measured = this.#measured;
+    const fromFile = kept && !this.#own.has(kept) ? kept : null;
+    const result = measured.length > 0 ? fromFile : (kept ?? this.host.earlier(withoutViewpoint));
+    this.#saved = result ? { result, measured } : undefined;
     this.#reported = [];
     this.#paused = false;
     void this.#lookInCache();
@@ -89,11 +93,10 @@ export class CheckpointController implements Controller<Result> {
 
   stop(): void {
     this.#paused = true;
-    for (const { loaded } of this.#loads) loaded?.survey.stop();
+    for (const { loaded } of this.#loads) loaded?.measurements.stop();
   }
 
   keptOnReset() {
-    if (!this.#loads.some(({ isHeld }) => isHeld)) return undefined;
     const held = this.#cards.filter(({ slot }) => slot.chosen.isHeld);
     return Object.assign({}, ...held.map(({ key, slot }) => settingsFor(slot.chosen.source, key)));
   }
@@ -112,8 +115,8 @@ export class CheckpointController implements Controller<Result> {
         This browser keeps ${formatBytes(this.#cachedBytes)} of downloaded models.
         <button type="button" class="quiet" @click=${clear}>Clear the cache</button>
       </p>
-      ${this.#surveys.length === 0 && !this.host.result ? introduction : ""}
-      ${shown ? chartPicker(this.host, shown, this.#surveys) : ""}`;
+      ${this.#measured.length === 0 && !this.host.result ? introduction : ""}
+      ${shown ? chartPicker(this.host, shown, this.#measured) : ""}`;
   }
 
   async #lookInCache(): Promise<void> {
@@ -126,10 +129,10 @@ export class CheckpointController implements Controller<Result> {
   #follow(): void {
     for (const load of this.#loads) load.noticeCrash();
     if (!this.#paused) {
-      const surveys = this.#surveys;
-      if (!areSame(surveys, this.#saved?.surveys ?? [])) this.#saved = undefined;
-      if (!this.#saved) for (const survey of surveys) survey.follow(this.host.settings);
-      this.#report(overview(this.#saved ? [] : surveys));
+      const measured = this.#measured;
+      if (!areSame(measured, this.#saved?.measured ?? [])) this.#saved = undefined;
+      if (!this.#saved) for (const measurements of measured) measurements.follow(this.host.settings);
+      this.#report(overview(this.#saved ? [] : measured));
     }
     this.host.refresh();
   }
@@ -137,6 +140,7 @@ export class CheckpointController implements Controller<Result> {
   #report({ models, fraction, failure }: ReturnType<typeof overview>): void {
     const { host } = this;
     if (!areSame(models, this.#result?.models ?? [])) this.#result = models.length > 0 ? { models } : null;
+    if (this.#result) this.#own.add(this.#result);
     const result = this.#saved?.result ?? this.#result;
     const isLoading = this.#cards.some(({ slot }) => slot.chosen.isBusy || slot.candidate?.isBusy);
     const report = failure ? [failure] : [result, fraction, isLoading];

@@ -2,11 +2,11 @@ import { type Lab, NormlabError } from "normlab";
 import { formatList } from "../../kit/charts/index.ts";
 import { problemText, type Work } from "../../kit/index.ts";
 import type { Quote } from "./hub.ts";
+import { Measurements } from "./measurements.ts";
 import { type ModelFiles, mergeFiles, sortFiles } from "./model-files.ts";
 import { type Identity, OpenModel } from "./open-model.ts";
 import type { ModelKey, Settings } from "./options.ts";
 import type { Source } from "./source.ts";
-import { Survey } from "./survey.ts";
 
 export type LoadState =
   | { step: "waiting"; missing?: string[] }
@@ -14,7 +14,7 @@ export type LoadState =
   | { step: "quoted"; quote: Quote }
   | { step: "downloading"; quote: Quote; loaded: number }
   | { step: "reading"; fraction: number }
-  | { step: "loaded"; model: OpenModel; survey: Survey }
+  | { step: "loaded"; model: OpenModel; measurements: Measurements }
   | { step: "failed"; message: string };
 
 export interface Owner {
@@ -76,7 +76,7 @@ export abstract class Load {
 
   /** A crash of its worker takes the model with it. A twin has a worker of its own. */
   noticeCrash(): void {
-    const failure = this.loaded?.survey.failure;
+    const failure = this.loaded?.measurements.failure;
     if (failure && failure.analysis !== "twin" && !(failure.error instanceof NormlabError)) this.fail(failure.error);
   }
 
@@ -107,13 +107,13 @@ export abstract class Load {
     const onUpdate = (fraction: number) => this.advance({ step: "reading", fraction }, signal);
     onUpdate(0);
     const model = await OpenModel.open(files, identity, this.owner.tools.work, { signal, onUpdate });
-    const survey = new Survey(model, this.owner.key, () => this.owner.changed());
+    const measurements = new Measurements(model, this.owner.key, () => this.owner.changed());
     if (signal.aborted) return model.close();
     signal.addEventListener("abort", () => {
-      survey.stop();
+      measurements.stop();
       model.close();
     });
-    this.state = { step: "loaded", model, survey };
+    this.state = { step: "loaded", model, measurements };
     this.owner.loaded(this);
   }
 

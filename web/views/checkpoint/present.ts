@@ -13,7 +13,7 @@ import { code } from "./code.ts";
 import type { Shown } from "./lines.ts";
 import type { Settings } from "./options.ts";
 import { charts } from "./panels.ts";
-import type { Result } from "./result.ts";
+import { askedFor, type Result } from "./result.ts";
 import { nonsenseWarning } from "./story.ts";
 import { table } from "./table.ts";
 
@@ -72,14 +72,18 @@ function caveat([first, second]: Shown[], hasGradients: boolean): string {
   );
 }
 
+const numbers = new WeakMap<Result, number>();
+let lastNumber = 0;
+const numberOf = (result: Result) => numbers.get(result) ?? numbers.set(result, ++lastNumber).get(result);
+
 export function present(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
-  const models = distinguish(result.models);
+  const models = distinguish(result.models.map((model) => askedFor(model, settings)));
   const { panels, findings, hasGradients } = charts(models, settings, change);
   return {
-    // The other card's progress bar must not redraw these charts. A new result, or a switch of scale, does.
+    // The other card's progress bar must not redraw these charts. A new result, or a switch, does.
     panels: panels.map((panel) => ({
       ...panel,
-      revision: settings.log ? result : result.models,
+      revision: `${numberOf(result)} ${settings.log} ${settings.twin} ${settings.skips}`,
     })),
     facts: models.map(fact),
     caption: sentences(...models.map(nonsenseWarning), ...findings, caveat(models, hasGradients)),

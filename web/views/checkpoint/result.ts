@@ -1,6 +1,6 @@
 import type { NormGain, Objective, PretrainedProfile, SkipEffects } from "normlab";
 import type { ModelSummary } from "./jobs.ts";
-import type { ModelKey } from "./options.ts";
+import type { ModelKey, Settings } from "./options.ts";
 import type { Tokens } from "./tokenizer.ts";
 
 type Later = "medianStream" | "firstStream" | "largestChannels" | "medianEntry" | "firstTokenAttention";
@@ -37,4 +37,10 @@ export interface ModelResult extends ModelSummary {
 export interface Result {
   /** Those of the two models that are loaded. */
   models: ModelResult[];
+}
+
+/** Without the measurements that have been turned off since they were taken. */
+export function askedFor(known: ModelResult, { twin, skips }: Settings): ModelResult {
+  const trimmed = (measurement: Measurement) => (skips ? measurement : { ...measurement, skips: null });
+  return { ...known, trained: trimmed(known.trained), twin: twin && known.twin ? trimmed(known.twin) : null };
 }

@@ -2,75 +2,66 @@ import { html, nothing, render, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { styleMap } from "lit/directives/style-map.js";
 import { limits, NormlabError, type Placement, type Wiring } from "normlab";
-import { placementStyle } from "../../kit/charts/index.ts";
+import { isProgram, placementStyle } from "../../kit/charts/index.ts";
 import { type Schematic, schematicOf } from "../../kit/circuit/measure.ts";
-import { type Controller, inputOf, programProblem, type ViewHost } from "../../kit/index.ts";
+import {
+  type Controller,
+  type Direction,
+  type Draft,
+  inputOf,
+  programOf,
+  programProblem,
+  type ViewHost,
+} from "../../kit/index.ts";
 import { compute, modelOf, type Result } from "./compute.ts";
 import { type Design, designOf, mistakeIn, OWN_DESIGN, retyped, rewired, type ScaleSlot, stepScale } from "./design.ts";
 import { diagram, layoutOf, shownBlock } from "./diagram.ts";
 import { editor, words } from "./editor.ts";
 import { Gallery } from "./gallery.ts";
-import { History } from "./history.ts";
 import type { Wires } from "./jobs.ts";
-import { changesBetween, type Settings } from "./options.ts";
-import { Race } from "./race.ts";
+import type { Settings } from "./options.ts";
+import { raceButtons } from "./race.ts";
 import { switches } from "./switches.ts";
 
-interface State {
-  settings: Settings;
-  /** Text with a mistake in it. The settings keep the last design that had none. */
-  draft: string | null;
+/** A link holds the text in the editor, and opens with its mistake to be mended. */
+export function linkWithDrafts({ design }: Settings, drafts: Readonly<Record<string, Draft>>): Partial<Settings> {
+  const name = (isProgram(design) && design.name) || OWN_DESIGN;
+  return drafts.design ? { design: { program: drafts.design.text, name } } : {};
 }
-
-type Doing = "typing" | "naming" | "restoring" | null;
 
 export class Designer implements Controller<Result> {
   /** Drawn apart from the charts, so that typing and pointing need not wait for them. */
   readonly #root = document.createElement("div");
   readonly #host: ViewHost<Settings, Result>;
-  readonly #history = new History<State>();
   readonly #gallery: Gallery;
-  readonly #race: Race;
   #design: Design | undefined;
   #schematic: Schematic | undefined;
   #wires: Wires | undefined;
-  #draft: string | null = null;
   /** While it is being typed, a name may be empty or end in a space. */
   #typedName: string | null = null;
-  #mistake: NormlabError | null = null;
+  /** The last text that was checked, at the present sizes. */
+  #checked: { text: string; mistake: NormlabError | null } | undefined;
   #litLine: number | null = null;
-  /** What the reader is doing, while the settings that it changes come back through `update`. */
-  #doing: Doing = null;
 
   constructor(host: ViewHost<Settings, Result>) {
     this.#host = host;
     this.#gallery = new Gallery(host.lab, () => this.#draw());
-    this.#race = new Race(host);
   }
 
   update(kept: Result | null): void {
     const host = this.#host;
     const { lab, settings } = host;
-    const changed = Object.keys(changesBetween(this.#history.present?.settings ?? settings, settings));
-    const keepsDraft = this.#doing === "restoring" || this.#doing === "naming" || !changed.includes("design");
-    if (!keepsDraft) this.#draft = null;
-    if (changed.length > 0 || !this.#history.present)
-      this.#record(this.#doing ?? (changed.includes("design") ? null : changed.join()));
-    this.#race.close();
     this.#design = designOf(lab, settings.design, settings);
+    this.#checked = undefined;
+    if (this.#typedName !== null && (this.#typedName.trim() || OWN_DESIGN) !== this.#design.name)
+      this.#typedName = null;
     const broken = mistakeIn(lab, settings.design, settings);
-    this.#checkDraft();
-    this.#mistake ??= broken;
     this.#schematic = broken ? undefined : schematicOf(lab, { ...modelOf(settings, settings.design), vocab: 1 });
     if (broken) host.fail(new NormlabError(broken.code, programProblem(broken)));
     else if (kept) host.ready(kept);
     else host.compute(compute);
     // Another depth or width can mend a draft.
-    if (this.#draft !== null && !this.#mistake) queueMicrotask(() => this.#draft !== null && this.#type(this.#draft));
-  }
-
-  stop(): void {
-    this.#race.close();
+    queueMicrotask(() => this.#draft !== null && !this.#mistakeIn(this.#draft) && this.#type(this.#draft, null));
   }
 
   above(): TemplateResult {
@@ -78,51 +69,29 @@ export class Designer implements Controller<Result> {
     return html`${this.#root}`;
   }
 
-  #record(kind: string | null): void {
-    this.#history.record({ settings: this.#host.settings, draft: this.#draft }, kind);
+  /** Text with a mistake in it. The settings keep the last design that had none. */
+  get #draft(): string | null {
+    return this.#host.drafts.get("design", programOf(this.#host.settings.design))?.text ?? null;
   }
 
-  #checkDraft(): void {
+  #mistakeIn(text: string): NormlabError | null {
     const { lab, settings } = this.#host;
-    this.#mistake = this.#draft === null ? null : mistakeIn(lab, { program: this.#draft }, settings);
+    if (this.#checked?.text !== text) this.#checked = { text, mistake: mistakeIn(lab, { program: text }, settings) };
+    return this.#checked.mistake;
   }
 
-  /** Changes the settings, if they differ, and else only the draft. */
-  #change(to: Partial<Settings>, draft: string | null, doing: Doing = null): void {
-    const host = this.#host;
-    const changes = changesBetween(host.settings, { ...host.settings, ...to });
-    const isNewDraft = draft !== this.#draft;
-    this.#draft = draft;
-    this.#doing = doing;
-    if (Object.keys(changes).length > 0) host.change(changes);
-    else {
-      if (isNewDraft && doing !== "restoring") this.#record(doing);
-      this.#checkDraft();
-      this.#mistake ??= mistakeIn(host.lab, host.settings.design, host.settings);
-    }
-    this.#doing = null;
+  /** The draft and the design change in one step. */
+  #redesign(design: Placement, kind: unknown = Symbol()): void {
+    this.#host.drafts.set("design", undefined, kind);
+    this.#host.change({ design }, kind);
+  }
+
+  #type(text: string, kind: "typing" | null = "typing"): void {
+    const design = this.#design as Design;
+    if (this.#mistakeIn(text)) this.#host.drafts.set("design", { text, over: design.program }, kind);
+    else this.#redesign(retyped(design, text), kind);
     this.#draw();
   }
-
-  #type(text: string): void {
-    const { lab, settings } = this.#host;
-    if (mistakeIn(lab, { program: text }, settings)) this.#change({}, text, "typing");
-    else this.#change({ design: retyped(this.#design as Design, text) }, null, "typing");
-  }
-
-  #move(direction: "undo" | "redo"): void {
-    const state = this.#history.move(direction);
-    this.#typedName = null;
-    if (state) this.#change(state.settings, state.draft, "restoring");
-  }
-
-  readonly #onKey = (event: KeyboardEvent) => {
-    const key = event.key.toLowerCase();
-    const isOwnField = (event.target as Element).matches(".exact input");
-    if (!(event.ctrlKey || event.metaKey) || event.altKey || (key !== "z" && key !== "y") || isOwnField) return;
-    event.preventDefault();
-    if (this.#host.offers("design")) this.#move(key === "y" || event.shiftKey ? "redo" : "undo");
-  };
 
   readonly #light = (line: number | null) => {
     if (line === this.#litLine) return;
@@ -134,15 +103,15 @@ export class Designer implements Controller<Result> {
     if (!this.#host.offers("design")) return html`<p class="name">${name}</p>`;
     const rename = (event: Event) => {
       this.#typedName = inputOf(event).value;
-      this.#change({ design: { program, name: this.#typedName.trim() || OWN_DESIGN } }, this.#draft, "naming");
+      this.#host.change({ design: { program, name: this.#typedName.trim() || OWN_DESIGN } }, "naming");
     };
     const leave = () => {
       this.#typedName = null;
       this.#draw();
     };
-    const button = (direction: "undo" | "redo", label: string) => html`<button type="button" class="quiet"
-      aria-disabled=${!this.#history.can(direction)} @click=${() => this.#move(direction)}>${label}</button>`;
-    return html`<input class="name" type="text" aria-label="Name" maxlength=${limits.programName} autocomplete="off"
+    const button = (direction: Direction, label: string) => html`<button type="button" class="quiet"
+      aria-disabled=${!this.#host.can(direction)} @click=${() => this.#host.move(direction)}>${label}</button>`;
+    return html`<input class="name" type="text" aria-label="Name" maxlength=${limits.programName} autocomplete="off" data-figure-undo
         .value=${live(this.#typedName ?? name)} @input=${rename} @blur=${leave} />
       ${button("undo", "Undo")}${button("redo", "Redo")}`;
   }
@@ -151,7 +120,7 @@ export class Designer implements Controller<Result> {
     const { lab, settings } = this.#host;
     const wiring = design.blocks[shownBlock(settings)] ?? design.blocks[0];
     if (!wiring) return nothing;
-    const rewire = (to: Wiring) => this.#change({ design: rewired(lab, design, to, settings) }, null);
+    const rewire = (to: Wiring) => this.#redesign(rewired(lab, design, to, settings));
     const step = (slot: ScaleSlot, direction: 1 | -1) =>
       rewire({ ...wiring, [slot]: stepScale(lab, wiring, slot, direction, settings) });
     const actions = this.#host.offers("design") ? { rewire, step } : undefined;
@@ -163,7 +132,7 @@ export class Designer implements Controller<Result> {
     const schematic = this.#schematic;
     if (!schematic) return nothing;
     const fresh = host.result?.wires;
-    this.#wires = fresh ?? (host.isRunning ? this.#wires : undefined);
+    this.#wires = fresh ?? (host.progress ? this.#wires : undefined);
     // Earlier numbers stay, dimmed, while only the values have changed, so that a slider does not make them flicker.
     const earlier = this.#wires?.schematic.operations;
     const fits = earlier && schematic.operations.every(({ tap }, index) => tap === earlier[index]?.tap);
@@ -180,7 +149,7 @@ export class Designer implements Controller<Result> {
   }
 
   #choose(design: Placement, from: Element): void {
-    this.#change({ design }, null);
+    this.#redesign(design);
     from.closest("details")?.removeAttribute("open");
     this.#root.querySelector("textarea")?.focus();
   }
@@ -193,7 +162,7 @@ export class Designer implements Controller<Result> {
     const { colour } = placementStyle(preset?.name ?? {});
     const text = editor({
       text: this.#draft ?? program,
-      mistake: this.#mistake,
+      mistake: this.#mistakeIn(this.#draft ?? program),
       litLine: this.#draft === null ? this.#litLine : null,
       light: this.#light,
       type: isEditable ? (typed) => this.#type(typed) : undefined,
@@ -203,7 +172,7 @@ export class Designer implements Controller<Result> {
           <a href=${preset.url} target="_blank" rel="noreferrer">${preset.source}</a></p>`
       : nothing;
     const content = html`${isEditable ? this.#gallery.render(preset?.name, (name, from) => this.#choose(name, from)) : nothing}
-      <div class="designer" @keydown=${this.#onKey}>
+      <div class="designer">
         <div class="source">
           <div class="heading">${this.#heading(design)}</div>
           ${text}
@@ -212,10 +181,9 @@ export class Designer implements Controller<Result> {
         </div>
         ${this.#diagram(design, colour)}
         <div class="explanation" style=${styleMap({ "--design": colour })}>
-          ${this.#switches(design)}${about}${this.#schematic ? this.#race.buttons() : nothing}
+          ${this.#switches(design)}${about}${this.#schematic ? raceButtons(this.#host) : nothing}
         </div>
-      </div>
-      ${this.#race.render()}`;
+      </div>`;
     render(content, this.#root);
   }
 }

@@ -1,6 +1,6 @@
 import { type CatalogueEntry, type Lab, NormlabError, type Placement, type Wiring, wiringProgram } from "normlab";
 import { isProgram, presets } from "../../kit/charts/index.ts";
-import { formatPlacement, parsePlacement } from "../../kit/index.ts";
+import { formatPlacement, parsePlacement, programOf } from "../../kit/index.ts";
 
 export const OWN_DESIGN = "Your design";
 
@@ -67,14 +67,10 @@ function presetWiredAs(lab: Lab, wiring: Wiring, sizes: Sizes): string | undefin
 
 export function designOf(lab: Lab, placement: Placement, sizes: Sizes): Design {
   const blocks = blocksOf(lab, placement, sizes);
-  if (isProgram(placement)) {
-    const program = placement.program.replace(/\r\n?/g, "\n");
-    return { preset: undefined, name: placement.name || OWN_DESIGN, program, blocks };
-  }
-  const isPreset = typeof placement === "string";
-  const presetName = isPreset ? placement : presetWiredAs(lab, blocks[0] as Wiring, sizes);
+  const program = programOf(placement);
+  if (isProgram(placement)) return { preset: undefined, name: placement.name || OWN_DESIGN, program, blocks };
+  const presetName = typeof placement === "string" ? placement : presetWiredAs(lab, blocks[0] as Wiring, sizes);
   const preset = presets().find(({ name }) => name === presetName);
-  const program = isPreset ? (preset?.program ?? "") : wiringProgram(placement);
   return { preset, name: preset?.label ?? OWN_DESIGN, program, blocks };
 }
 

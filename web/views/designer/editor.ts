@@ -61,7 +61,7 @@ export function editor({ text, mistake, litLine, light, type }: Editor): Templat
   return html`<div class="code ${mistake ? "wrong" : ""}">
       <div class="underlay" aria-hidden="true">${underlay}</div>
       <textarea id="design-program" aria-label="Program" aria-invalid=${mistake !== null} aria-describedby="design-mistake"
-        rows="1" spellcheck="false" autocapitalize="off" autocomplete="off" autocorrect="off"
+        rows="1" spellcheck="false" autocapitalize="off" autocomplete="off" autocorrect="off" data-figure-undo
         ?readonly=${!type} .value=${live(text)} @input=${(event: Event) => type?.(inputOf(event).value)}
         @keyup=${lightCaret} @click=${lightCaret} @blur=${() => light(null)}
         @pointermove=${lightPointed} @pointerleave=${() => light(null)}></textarea>

@@ -1,6 +1,7 @@
 import { limits } from "normlab";
 import {
   batchSizeOption,
+  booleanOption,
   integerOption,
   layersOption,
   modelOptions,
@@ -58,16 +59,11 @@ export const options = {
   seed: seedOption({ label: "First seed", help: "Draws the first model and its batch, and those of the race." }),
   text: textOption(),
   block: { ...block, control: undefined },
+  race: {
+    ...booleanOption({ label: "Race", help: "Whether the race is open.", default: false, redrawOnly: true }),
+    control: undefined,
+  },
   ...raceOptions,
 };
 
 export type Settings = SettingsOf<typeof options>;
-
-/** The settings of `after` that differ, and call for a new computation. */
-export function changesBetween(before: Settings, after: Settings): Partial<Settings> {
-  const changed = (Object.keys(options) as (keyof Settings)[]).filter((key) => {
-    const option: Option<unknown> = options[key];
-    return !option.redrawOnly && option.format(before[key]) !== option.format(after[key]);
-  });
-  return Object.fromEntries(changed.map((key) => [key, after[key]]));
-}

@@ -1,85 +1,50 @@
-import { html, nothing, type TemplateResult } from "lit";
-import { askedFor, formatPlacement, kebabCase, type OptionTable, type ViewHost } from "../../kit/index.ts";
-import { contenders, pytorch, type Result } from "./compute.ts";
+import { html, type TemplateResult } from "lit";
+import { formatPlacement, kebabCase, type Option, programOf, type ViewHost } from "../../kit/index.ts";
+import { pytorch, type Result } from "./compute.ts";
 import { options, raceOptions, type Settings } from "./options.ts";
 
-const { design, rivals, seeds, block, ...others } = options;
-
 /** The designer's options that the train view has too. */
-const SHARED: OptionTable = others;
+const { design, rivals, seeds, block, race, ...shared } = options;
 
-type Widget = HTMLElementTagNameMap["norm-lab"];
-
-/** A `train` widget that races the design against its rivals, on the same model and text. */
-function raceWidget(settings: Settings & { exact?: boolean }, baseUrl: string | null): Widget {
-  const widget = document.createElement("norm-lab");
-  widget.setAttribute("view", "train");
-  widget.setAttribute("runs", contenders(settings).map(formatPlacement).join("; "));
-  for (const [key, option] of Object.entries(SHARED))
-    widget.setAttribute(kebabCase(key), option.format(settings[key as keyof typeof settings]));
-  widget.setAttribute("exact", String(settings.exact));
-  widget.setAttribute("controls", Object.keys(raceOptions).map(kebabCase).join(","));
-  widget.setAttribute("heat-map", "none");
-  widget.setAttribute("autoplay", "true");
-  if (baseUrl !== null) widget.setAttribute("base-url", baseUrl);
-  // The reader has asked for it, so it starts even if it is long, or lands below the fold.
-  Object.assign(widget, { [askedFor]: true });
-  void widget.settled();
-  return widget;
+/** The attributes of a `train` figure that races the design against its rivals, on the same model and text. */
+export function raceAttributes(settings: Settings): Record<string, string> | null {
+  if (!settings.race) return null;
+  // By its program, so that naming a preset does not add that preset to the race.
+  const others = settings.rivals.filter((rival) => programOf(rival) !== programOf(settings.design));
+  const texts = Object.entries<Option<unknown>>(shared).map(([key, { format }]) => [
+    kebabCase(key),
+    format(settings[key as keyof Settings]),
+  ]);
+  return {
+    view: "train",
+    runs: [settings.design, ...others].map(formatPlacement).join("; "),
+    ...Object.fromEntries(texts),
+    controls: Object.keys(raceOptions).map(kebabCase).join(","),
+    "heat-map": "none",
+  };
 }
 
-/** The design's race and its script. What the reader sets in the race becomes a setting of the designer. */
-export class Race {
-  #widget: Widget | undefined;
-
-  constructor(private readonly host: ViewHost<Settings, Result>) {}
-
-  close(): void {
-    this.#widget = undefined;
-  }
-
-  #keepSettings(): void {
-    const texts = this.#widget?.settings ?? {};
-    const changes = Object.entries(raceOptions).flatMap(([key, option]) => {
-      const text = texts[kebabCase(key)];
-      const value = text === undefined ? null : option.parse(text, key);
-      return value === null || value === this.host.settings[key as keyof Settings] ? [] : [[key, value]];
-    });
-    if (changes.length > 0) this.host.change(Object.fromEntries(changes));
-  }
-
-  #toggle(click: Event): void {
-    const { host: outer } = (click.currentTarget as Element).getRootNode() as ShadowRoot;
-    this.#keepSettings();
-    this.#widget = this.#widget ? undefined : raceWidget(this.host.settings, outer.getAttribute("base-url"));
-    this.host.refresh();
-  }
-
-  #showScript(): void {
-    this.#keepSettings();
-    const { host } = this;
+export function raceButtons(host: ViewHost<Settings, Result>): TemplateResult {
+  const start = () => {
+    host.change({ race: true });
+    host.startInner();
+  };
+  const close = (click: Event) => {
+    // The button is about to go, and focus must not go with it.
+    ((click.currentTarget as Element).previousElementSibling as HTMLElement).focus();
+    host.change({ race: false });
+  };
+  const showScript = () => {
     try {
       const { scripts, text } = pytorch(host.settings, host.lab);
       host.downloads.showScript("This design in PyTorch", scripts.join(), text);
     } catch (error) {
       host.fail(error);
     }
-  }
-
-  buttons(): TemplateResult {
-    return html`<div class="row">
-      <button type="button" class="primary" @click=${(event: Event) => this.#toggle(event)}
-        >${this.#widget ? "Close the race" : "Race it"}</button>
-      <button type="button" @click=${() => this.#showScript()}>PyTorch script</button>
-    </div>`;
-  }
-
-  render() {
-    // A widget announces results, not settings, so they are read after whatever may have changed them.
-    const keep = { capture: true, handleEvent: () => setTimeout(() => this.#keepSettings()) };
-    return this.#widget
-      ? html`<div class="race" @input=${keep} @keyup=${keep} @click=${keep} @focusout=${keep} @normlab-result=${keep}
-          >${this.#widget}</div>`
-      : nothing;
-  }
+  };
+  return html`<div class="row">
+    <button type="button" class="primary" @click=${start}>Race it</button>
+    <button type="button" ?hidden=${!host.settings.race} @click=${close}>Close the race</button>
+    <button type="button" @click=${showScript}>PyTorch script</button>
+  </div>`;
 }

@@ -19,7 +19,6 @@ const layoutStyles = css`
 
   .explanation { display: grid; grid-template-columns: minmax(0, 1fr); align-content: start; gap: 12px; container-type: inline-size; }
   .about a { white-space: nowrap; }
-  .race { margin-bottom: 20px; padding: 4px; border: 1px solid var(--colour-border); border-radius: 10px; }
 `;
 
 const editorStyles = css`

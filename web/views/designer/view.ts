@@ -1,9 +1,10 @@
 import { defineView, is } from "../../kit/index.ts";
 import { runsShape } from "../../kit/profiles/trials.ts";
 import { compute, cost, pytorch } from "./compute.ts";
-import { Designer } from "./controller.ts";
+import { Designer, linkWithDrafts } from "./controller.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
+import { raceAttributes } from "./race.ts";
 import { styles } from "./styles.ts";
 
 const wires = is.object({ schematic: is.schematic, sizes: is.numbers });
@@ -26,4 +27,6 @@ export default defineView({
   controller: (host) => new Designer(host),
   present,
   pytorch,
+  inner: raceAttributes,
+  linkWithDrafts,
 });

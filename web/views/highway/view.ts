@@ -21,7 +21,6 @@ export default defineView<typeof options, Result>({
   shape: is.object({ runs: is.list(is.object({ placement: is.placement, wiring, frames: is.list(frame) })) }),
   present,
   controller: (host) => ({
-    update: (kept) => (kept ? host.ready(kept) : host.compute(compute)),
     above: () =>
       snapshotControls(host, recordedSteps(host.result), "Train these models, and watch their wires change."),
   }),

@@ -1,6 +1,6 @@
 import { html, nothing } from "lit";
 import { describePlacements, formatCount, plural } from "../../kit/charts/index.ts";
-import type { Controller, ViewHost } from "../../kit/index.ts";
+import type { Compute, Controller, ViewHost } from "../../kit/index.ts";
 import { type Invitation, transport, verdictRule } from "../../kit/training/transport.ts";
 import { columnsOf, rowsOf } from "./axes.ts";
 import { compute, type Result, shareDone } from "./compute.ts";
@@ -24,48 +24,33 @@ function invitation(settings: Settings): Invitation {
 }
 
 export class GridController implements Controller<Result> {
-  /** When the reader last pressed the button, and how much was done by then. */
-  private began = { time: 0, share: 0 };
-
   constructor(private readonly host: ViewHost<Settings, Result>) {}
 
   update(kept: Result | null): void {
     this.host.ready(kept);
-    if (this.host.settings.autoplay && !kept) this.start();
+    if (this.host.settings.autoplay && !kept) this.host.compute(this.carryOn);
   }
 
-  private start(): void {
-    const { host } = this;
-    const earlier = host.result?.finished ? [] : (host.result?.cells ?? []);
-    this.began = { time: performance.now(), share: shareDone(earlier, host.settings) };
-    host.compute(
-      // The bar is the one beside the buttons.
-      (settings, given) =>
-        compute(settings, { ...given, progress: (_, partial) => given.progress(null, partial) }, earlier),
-      () => this.start(),
-    );
-  }
-
-  /** Keeps the finished cells, from which `start` carries on. */
-  private cancel(): void {
-    this.host.ready(this.host.result?.cells.length ? this.host.result : null);
-  }
+  /** Goes on from the cells that an unfinished grid has. */
+  private readonly carryOn: Compute<Settings, Result> = (settings, computation) => {
+    const kept = this.host.earlier();
+    return compute(settings, computation, kept?.finished === false ? kept.cells : []);
+  };
 
   above() {
-    const { settings, result, isRunning } = this.host;
+    const { settings, result, progress } = this.host;
     const fraction = shareDone(result?.cells ?? [], settings);
-    const pace = (performance.now() - this.began.time) / 1000 / (fraction - this.began.share);
     const resting = result?.finished ? "Run again" : result ? "Continue" : "Start";
     const offerComparison = !isComparison(settings) && this.host.offers("mode");
     return transport(
-      html`<button type="button" class="primary" @click=${() => (this.host.isRunning ? this.cancel() : this.start())}>
-          ${isRunning ? "Cancel" : resting}
+      html`<button type="button" class="primary" @click=${() => (this.host.progress ? this.host.cancel() : this.host.start(this.carryOn))}>
+          ${progress ? "Cancel" : resting}
         </button>
         ${offerComparison ? html`<button type="button" @click=${(event: Event) => this.openComparison(event)}>Compare at my depth</button>` : nothing}`,
       {
         fraction,
         text: `${formatCount(result?.cells.length ?? 0)} of ${plural(cellCount(settings), "run")}`,
-        secondsLeft: isRunning && fraction > this.began.share ? pace * (1 - fraction) : null,
+        secondsLeft: progress?.secondsLeft ?? null,
       },
       result ? null : invitation(settings),
     );

@@ -81,6 +81,14 @@ function memorised(runs: Run[], { letterFrequencyLoss }: Result): string {
   return `On held-out text, ${subject} worse than letter frequencies: a sign of memorising, which a longer text would cure.`;
 }
 
+function replanned(runs: Run[]): string {
+  const plans = runs.flatMap(({ earlierPlans = [] }) => earlierPlans);
+  const legs = plans.map(({ steps, until }) => `${plural(steps, "step")} up to step ${formatCount(until)}`);
+  return legs.length > 0
+    ? `The steps were changed on the way: the rate followed the schedule for ${formatList(new Set(legs))}.`
+    : "";
+}
+
 export function caption(result: Result, runs: Run[], settings: Settings): string {
   const rare = result.distinctCharacters - result.vocab + 1;
   const own = settings.runs.map((run) => settingsOfRun(settings, run));
@@ -88,6 +96,7 @@ export function caption(result: Result, runs: Run[], settings: Settings): string
   return sentences(
     `After ${plural(result.step, "step")}:`,
     ...runs.map((run, index) => story(run, result, own[index]?.warmup)),
+    replanned(runs),
     ...runs.map(diagnosis),
     onText && baselineSentence(result),
     letterPairs(runs, result),

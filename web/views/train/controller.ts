@@ -1,12 +1,20 @@
 import { html, nothing } from "lit";
 import { formatCount, formatList, type Look, plural } from "../../kit/charts/index.ts";
-import { type Controller, fileInput, openFileInput, problemText, type ViewHost } from "../../kit/index.ts";
+import {
+  type Compute,
+  type Controller,
+  fileInput,
+  openFileInput,
+  problemText,
+  Runner,
+  type ViewHost,
+} from "../../kit/index.ts";
 import { scrubberOf, slider } from "../../kit/training/scrubber.ts";
 import { type Invitation, transport } from "../../kit/training/transport.ts";
 import { runCards } from "./cards.ts";
-import { Race } from "./compute.ts";
 import { type Experiment, experimentButtons, settingsOfExperiment } from "./experiments.ts";
 import { raceSteps, type Settings } from "./options.ts";
+import { Race, withoutNames, withoutSteps } from "./race.ts";
 import { type Result, recordedSteps } from "./result.ts";
 import { describeRuns } from "./run-looks.ts";
 import { fileName, openSavedRun } from "./saved-run.ts";
@@ -33,59 +41,77 @@ function invitation(settings: Settings, canEditRuns: boolean): Invitation {
 }
 
 export class RaceController implements Controller<Result> {
-  /** Null for a result that was kept or saved, whose models are gone. */
+  /** The one on show. Null for a result whose models are gone. */
   private race: Race | null = null;
+  /** Those that hold models: the last to have been started, and one before it. */
+  private races: Race[] = [];
   /** Still set when a race has finished, until a pause or a reset. */
   private wantsPlay = false;
   private stepsAsked = 0;
-  /** The race that has a round under way. */
-  private driven: Race | null = null;
   private problem = "";
   /** What became of the last file that the reader opened. */
   private opened: { note: string; failed: boolean } | null = null;
-  /** Goes up with every change of mind, which a file that is still being read must not undo. */
-  private turn = 0;
+  private readonly opener = new Runner(() => {});
 
   constructor(private readonly host: ViewHost<Settings, Result>) {}
 
-  update(kept: Result | null): void {
-    const goesOn = this.wantsPlay && this.host.seconds <= RESTART_SECONDS;
+  update(kept: Result | null, mayRestart: boolean): void {
+    const { host } = this;
+    const wasPlaying = mayRestart && this.wantsPlay;
     this.stop();
-    this.host.ready(kept);
-    if (kept ? goesOn && !kept.finished : goesOn || this.host.settings.autoplay) this.play();
-    else this.wantsPlay = goesOn;
+    const source = kept ?? host.earlier((settings) => withoutNames(withoutSteps(settings)));
+    this.race = this.races.find((race) => source && race.hasMade(source) && race.canFollow(host.settings)) ?? null;
+    const result = kept ?? host.earlier(withoutNames);
+    this.wantsPlay = wasPlaying && (this.race !== null || host.seconds <= RESTART_SECONDS);
+    if (this.race && !this.race.standsAt(kept)) {
+      host.start(this.drive);
+      return;
+    }
+    host.ready(result);
+    if (this.wantsPlay) this.play();
+    else if (host.settings.autoplay && !result)
+      host.compute((settings, computation) => {
+        this.wantsPlay = true;
+        return this.drive(settings, computation);
+      });
   }
 
   stop(): void {
-    this.race?.close();
     this.race = null;
     this.wantsPlay = false;
     this.stepsAsked = 0;
     this.problem = "";
     this.opened = null;
-    this.turn++;
+    this.opener.clear();
   }
 
   /** The race on show gives way only once the file's run stands ready. */
-  async openTensors(file: File): Promise<void> {
+  openTensors(file: File): void {
     const { host } = this;
-    const turn = ++this.turn;
-    try {
-      const { race, changes, note } = await openSavedRun(file, host.settings, host.work);
-      if (turn !== this.turn) return race.close();
-      this.stop();
-      host.change(changes);
-      this.race = race;
-      this.opened = { note, failed: false };
-      host.ready(race.result);
-    } catch (error) {
-      if (turn !== this.turn) return;
-      this.opened = {
-        note: `Could not open ${file.name}: ${problemText(error).replace(/[^.?]$/, "$&.")}`,
-        failed: true,
-      };
-      host.refresh();
-    }
+    const refuse = (error: unknown) => `Could not open ${file.name}: ${problemText(error).replace(/[^.?]$/, "$&.")}`;
+    this.opener.run({
+      work: ({ signal }) => openSavedRun(file, host.settings, host.work, signal).catch(refuse),
+      done: (outcome) => {
+        if (typeof outcome !== "string") {
+          this.stop();
+          host.change(outcome.changes);
+          host.discard();
+          host.ready(this.hold(outcome.race).result);
+        }
+        this.opened =
+          typeof outcome === "string" ? { note: outcome, failed: true } : { note: outcome.note, failed: false };
+        host.refresh();
+      },
+    });
+  }
+
+  /** A drag starts and leaves many races, which must not push out one that the reader has paused or finished. */
+  private hold(race: Race): Race {
+    const spared = this.races.find(({ hasRested }) => hasRested) ?? this.races[0];
+    for (const other of this.races) if (other !== spared) other.close();
+    this.races = spared ? [race, spared] : [race];
+    this.race = race;
+    return race;
   }
 
   private try(experiment: Experiment): void {
@@ -96,30 +122,34 @@ export class RaceController implements Controller<Result> {
 
   /** Whether what is on show can only be run again from its start. */
   private get isOver(): boolean {
-    return this.race ? this.race.result?.finished === true : this.host.result !== null;
+    const { result, progress } = this.host;
+    return !progress && result !== null && (result.finished || !this.race);
   }
 
   private get playing(): boolean {
-    return this.wantsPlay && !this.isOver;
-  }
-
-  private get wantsSteps(): boolean {
-    return !this.isOver && (this.wantsPlay || this.stepsAsked > 0);
+    return this.wantsPlay && this.host.progress !== null;
   }
 
   private reset(): void {
     this.stop();
-    this.host.ready(null);
+    this.host.discard();
   }
 
-  private play(): void {
+  private replay(): void {
+    this.reset();
+    this.play();
+  }
+
+  /** Goes on, or where the models are gone starts again. A race that has finished stays as it is. */
+  play(): void {
+    if (this.host.result?.finished && !this.host.progress) return;
     if (this.isOver) this.reset();
     this.wantsPlay = true;
     this.opened = null;
-    void this.drive();
+    this.carryOn();
   }
 
-  private pause(): void {
+  pause(): void {
     this.wantsPlay = false;
     this.host.refresh();
   }
@@ -128,35 +158,37 @@ export class RaceController implements Controller<Result> {
     if (this.isOver) return;
     if (!this.playing) this.stepsAsked++;
     this.wantsPlay = false;
-    void this.drive();
+    this.carryOn();
   }
 
-  /** Runs rounds for as long as the reader wants them. A race that is closed meanwhile reports nothing more. */
-  private async drive(): Promise<void> {
-    this.race ??= new Race(this.host.settings, this.host.work);
-    const { race } = this;
-    this.host.running(null);
-    if (this.driven === race) return;
-    this.driven = race;
+  private carryOn(): void {
+    if (this.host.progress) this.host.refresh();
+    else this.host.start(this.drive);
+  }
+
+  /** Runs rounds for as long as the reader wants them. */
+  private readonly drive: Compute<Settings, Result> = async (settings, { signal, progress }) => {
+    const race = this.race ?? this.hold(new Race(this.host.work));
+    const rests = ({ finished }: Result) => finished || !(this.wantsPlay || this.stepsAsked > 0);
     try {
-      let result = race.result;
-      while (this.wantsSteps) {
+      for (;;) {
         const steps = this.wantsPlay ? race.stepsPerRound : this.stepsAsked;
         this.stepsAsked = 0;
-        result = await race.advance(steps);
-        if (!this.wantsSteps) result = await race.standstill();
-        if (this.race !== race) return;
-        this.host.running(null, result ?? undefined);
+        let result = await race.advance(settings, steps);
+        if (!signal.aborted && rests(result)) result = await race.standstill();
+        signal.throwIfAborted();
+        if (rests(result)) return result;
+        progress(result.step / raceSteps(settings), result);
       }
-      this.host.ready(result);
     } catch (error) {
-      if (this.race !== race) return;
-      this.stop();
-      this.host.fail(error, () => this.play());
-    } finally {
-      if (this.driven === race) this.driven = null;
+      if (signal.aborted) throw error;
+      race.close();
+      this.races = this.races.filter((other) => other !== race);
+      // So that Retry runs it again.
+      [this.race, this.wantsPlay] = [null, true];
+      throw error;
     }
-  }
+  };
 
   /** A failed export must not cost the reader the race. */
   private async takeHome(action: () => unknown): Promise<void> {
@@ -175,7 +207,7 @@ export class RaceController implements Controller<Result> {
     const { result, settings } = host;
     const [step, steps] = [result?.step ?? 0, raceSteps(settings)];
     const buttons = transport(
-      html`<button type="button" class="primary" @click=${() => (this.playing ? this.pause() : this.play())}>
+      html`<button type="button" class="primary" @click=${() => (this.playing ? this.pause() : this.isOver ? this.replay() : this.play())}>
           ${playing ? "Pause" : isOver ? "Replay" : "Play"}
         </button>
         <button type="button" aria-disabled=${isOver} @click=${() => this.step()}>Step</button>
@@ -185,7 +217,7 @@ export class RaceController implements Controller<Result> {
       {
         fraction: result?.finished ? 1 : step / steps,
         text: `Step ${formatCount(step)} of ${formatCount(steps)}`,
-        secondsLeft: playing ? (race?.secondsLeft ?? null) : null,
+        secondsLeft: (playing && host.progress?.secondsLeft) || null,
       },
       result ? null : invitation(settings, host.offers("runs")),
     );
@@ -211,7 +243,7 @@ export class RaceController implements Controller<Result> {
         ((index, kind) =>
           this.takeHome(async () => {
             const { step, content } = await race.file(index, kind);
-            const { label } = describeRuns(race.settings.runs)[index] as Look;
+            const { label } = describeRuns(settings.runs)[index] as Look;
             await host.downloads.download(fileName(label, step, kind), content);
           })),
     });

@@ -1,6 +1,7 @@
 import type { Lab, TrainingPoint, TrainingRun, TrainOptions } from "normlab";
+import { queued } from "../../kit/queue.ts";
 import type { JobContext } from "../../kit/work.ts";
-import { profileInterval, type Records, type Standing } from "./result.ts";
+import { type Plan, profileInterval, type Records, type Standing } from "./result.ts";
 
 const SAMPLE_LENGTH = 96;
 // Each measurement costs about three training steps, so the dearer ones are taken less often.
@@ -39,10 +40,21 @@ async function measure(run: TrainingRun, records: Records, pause: () => Promise<
 }
 
 /** One run of a race. It stays on its worker, and is moved on a few steps at a time. */
-function session(run: TrainingRun, lab: Lab) {
+function session(first: TrainingRun, text: string | undefined, lab: Lab) {
+  let run = first;
   const fixed = { parameterCount: run.parameterCount, letterPairLoss: run.letterPairLoss() };
   let isNew = true;
-  let lastHeldOut: number | undefined;
+  let lastHeldOut: Records["heldOut"][number] | undefined;
+  const earlierPlans: Plan[] = [];
+  /** A file must not be written from a run that is being replaced. */
+  const replan = queued(async (steps: number) => {
+    const [before, until] = [run, run.history.length];
+    if (steps === before.options.steps || steps < until || before.diverged) return;
+    const followsPlan = before.options.schedule !== "constant" && until > (earlierPlans.at(-1)?.until ?? 0);
+    if (followsPlan) earlierPlans.push({ steps: before.options.steps, until });
+    run = await lab.resume(before.save(), { text, steps });
+    before.dispose();
+  });
 
   function standing(heldOutLoss?: number): Standing {
     const { verdict, finalLoss } = lab.verdict(run, { heldOutLoss });
@@ -50,8 +62,8 @@ function session(run: TrainingRun, lab: Lab) {
   }
 
   return {
-    /** Trains up to step `target`, and returns what was measured on the way. A resumed run first gives its past. */
-    async advance(target: number, { pause, signal }: JobContext) {
+    /** Trains up to step `target` of `steps`, and returns what was measured on the way. A resumed run first gives its past. */
+    async advance({ target, steps }: { target: number; steps: number }, { pause, signal }: JobContext) {
       const records: Records = {
         losses: [],
         accuracies: [],
@@ -66,7 +78,9 @@ function session(run: TrainingRun, lab: Lab) {
         for (const point of run.history) record(point, records);
         if (!run.diverged) await measure(run, records, pause, true);
       }
-      if (run.history.length < target)
+      const goesOn = run.history.length < Math.min(target, steps);
+      if (goesOn) await replan(steps);
+      if (goesOn)
         for await (const point of run) {
           record(point, records);
           // The run's own loop lets an abort arrive.
@@ -75,13 +89,18 @@ function session(run: TrainingRun, lab: Lab) {
           if (point.step >= target) break;
         }
       // The last update is followed by no step whose loss would show that it overflowed.
-      if (run.history.length === run.options.steps && !run.diverged) lastHeldOut ??= records.heldOut.at(-1)?.loss;
+      lastHeldOut = records.heldOut.at(-1) ?? lastHeldOut;
+      const hasEnded = lastHeldOut?.step === steps && !run.diverged;
       const { letterFrequencyLoss, distinctCharacters } = run.text;
       // Only the rule is wanted, which needs no evaluation.
       const { rule } = lab.verdict(run, { heldOutLoss: 0 });
       return {
         records,
-        standing: { ...fixed, ...standing(lastHeldOut) },
+        standing: {
+          ...fixed,
+          ...standing(hasEnded ? lastHeldOut?.loss : undefined),
+          ...(earlierPlans.length > 0 && { earlierPlans }),
+        },
         shared: { letterFrequencyLoss, distinctCharacters, vocab: run.config.vocab, rule },
       };
     },
@@ -91,23 +110,23 @@ function session(run: TrainingRun, lab: Lab) {
       return { entry, standing: standing(entry.loss) };
     },
     /** A race may be under way, so only the run can tell which step its file holds. */
-    file: (kind: "run" | "weights") => ({
-      step: run.history.length,
-      bytes: kind === "run" ? run.save() : lab.toSafetensors(run),
-    }),
+    async file({ kind, steps }: { kind: "run" | "weights"; steps: number }) {
+      if (kind === "run") await replan(steps);
+      return { step: run.history.length, bytes: kind === "run" ? run.save() : lab.toSafetensors(run) };
+    },
     dispose: () => run.dispose(),
   };
 }
 
 export function openRun(options: TrainOptions, { lab }: JobContext) {
-  return session(lab.train({ ...options, monitor: true }), lab);
+  return session(lab.train({ ...options, monitor: true }), options.text, lab);
 }
 
 export async function resumeRun(
   { file, ...options }: { file: Blob; text?: string; steps: number },
   { lab }: JobContext,
 ) {
-  return session(await lab.resume(file, options), lab);
+  return session(await lab.resume(file, options), options.text, lab);
 }
 
 /** What a file holds other than its weights, and the config that its sizes and placement alone would give. */

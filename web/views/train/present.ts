@@ -44,10 +44,25 @@ function table(result: Result, runs: Run[], { task }: Settings): Table {
 function code(result: Result, settings: Settings): string {
   const runs = settings.runs.map((run) => ({ ...optionsOfRun(settings, run), monitor: true }));
   const { declared, options } = withDataAsCode(settings, runs);
-  return `${declared}const runs = ${literal(options)};
-for (const options of runs) {
+  const plans = result.runs.map(({ earlierPlans = [] }) => earlierPlans);
+  const start = plans.some(({ length }) => length > 0)
+    ? `const earlierPlans = ${literal(plans)};
+for (const [index, options] of runs.entries()) {
+  const plans = [...earlierPlans[index], options];
+  let run = lab.train({ ...options, steps: plans[0].steps });
+  for (const [at, { until }] of earlierPlans[index].entries()) {
+    for await (const { step } of run) if (step === until) break;
+    const file = run.save();
+    run.dispose();
+    run = await lab.resume(file, { text: options.text, steps: plans[at + 1].steps });
+  }
+  if (run.history.length < ${result.step})
+  `
+    : `for (const options of runs) {
   const run = lab.train(options);
-  for await (const { step } of run) if (step === ${result.step}) break;
+`;
+  return `${declared}const runs = ${literal(options)};
+${start}  for await (const { step } of run) if (step === ${result.step}) break;
   const heldOutLoss = run.evaluate();
   const { verdict, finalLoss } = lab.verdict(run, { heldOutLoss });
   console.log(options.model.placement, verdict, finalLoss, heldOutLoss, run.history.map(({ loss }) => loss));

@@ -24,11 +24,19 @@ export interface Standing {
   overflowStep: number | null;
 }
 
+/** Up to step `until`, the rate followed the schedule of a run of so many `steps`. */
+export interface Plan {
+  steps: number;
+  until: number;
+}
+
 export interface RunResult extends Records, Standing {
   placement: Placement;
   parameterCount: number;
   /** On this run's own held-out windows. NaN for induction. */
   letterPairLoss?: number;
+  /** Only where its steps were changed on the way, under a schedule that depends on them. */
+  earlierPlans?: Plan[];
 }
 
 export interface Result {

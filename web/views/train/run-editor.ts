@@ -1,5 +1,4 @@
 import { css, html } from "lit";
-import { keyed } from "lit/directives/keyed.js";
 import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
 import { modelOptions } from "normlab";
@@ -16,7 +15,7 @@ import {
   select,
   textInput,
 } from "../../kit/index.ts";
-import { inSentence, overrides } from "../../kit/training/overrides.ts";
+import { inSentence, overrideKeys, overrides } from "../../kit/training/overrides.ts";
 import { describeRuns } from "./run-looks.ts";
 import { formatRuns, MAX_RUNS, parseRuns, RUNS_FORM, type RunSpec } from "./run-text.ts";
 
@@ -67,6 +66,12 @@ function ownOptions(props: Props, run: RunSpec, index: number, edit: (changes: P
     </select>`;
 }
 
+/** Refused text must not pass to the run that takes a removed one's place. */
+function changeCount({ id, value, change, drafts }: Props, runs: readonly RunSpec[]): void {
+  change(runs);
+  for (const index of value.keys()) for (const key of overrideKeys) drafts.set(`${id}-${index}-${key}`, undefined);
+}
+
 function runRow(props: Props, run: RunSpec, index: number, { style }: Look) {
   const name = `Run ${index + 1}`;
   const edit = (changes: Partial<RunSpec>) => props.change(props.value.with(index, { ...run, ...changes }));
@@ -80,12 +85,14 @@ function runRow(props: Props, run: RunSpec, index: number, { style }: Look) {
     const [text, placeholder] = [run[key], shared].map((value) =>
       value === undefined ? "" : overrides[key]?.format(value),
     );
-    return labelled(key, label, (id) => textInput({ id, text: text ?? "", placeholder, enter: override(key) }));
+    return labelled(key, label, (id) =>
+      textInput({ id, drafts: props.drafts, text: text ?? "", placeholder, enter: override(key) }),
+    );
   };
   const remove = (event: Event) => {
     // The last row is about to go, and focus must not go with it.
     inputOf(event).closest("details")?.querySelector("summary")?.focus();
-    props.change(props.value.toSpliced(index, 1));
+    changeCount(props, props.value.toSpliced(index, 1));
   };
 
   const placements = Object.fromEntries(presets().map((preset) => [preset.name, preset.label]));
@@ -106,17 +113,16 @@ function runRow(props: Props, run: RunSpec, index: number, { style }: Look) {
 }
 
 function runEditor(props: Props) {
-  const { value: runs, change } = props;
+  const { value: runs } = props;
   const unused = presets().find(({ name }) => runs.every(({ placement }) => placement !== name));
-  // Keyed, so that refused text does not pass to the run that takes a removed one's place.
   const rows = describeRuns(runs).map((look, index) => runRow(props, runs[index] as RunSpec, index, look));
   return html`${segments(RACES, { ...props, value: formatRuns(runs), change: props.enter })}
     <details class="run-editor">
       <summary>Edit the runs</summary>
-      ${keyed(runs.length, rows)}
+      ${rows}
       <div class="row">
         <button type="button" ?disabled=${runs.length >= MAX_RUNS}
-          @click=${() => change([...runs, { placement: unused?.name ?? "pre" }])}>Add a run</button>
+          @click=${() => changeCount(props, [...runs, { placement: unused?.name ?? "pre" }])}>Add a run</button>
         <span class="note">Up to ${MAX_RUNS}. An empty box takes the shared setting.</span>
       </div>
     </details>`;

@@ -4,8 +4,8 @@ import { formatCount } from "../../kit/charts/index.ts";
 import { kebabCase, type Work } from "../../kit/index.ts";
 import { MAX_STEPS } from "../../kit/training/options.ts";
 import { overrideKeys, overrides, overridesOf } from "../../kit/training/overrides.ts";
-import { jobs, Race } from "./compute.ts";
 import { options, type Settings } from "./options.ts";
+import { jobs, Race } from "./race.ts";
 import type { RunSpec } from "./run-text.ts";
 
 const LONGEST_NAME = 80;
@@ -23,9 +23,9 @@ export function fileName(label: string, step: number, kind: "run" | "weights"): 
  * A race of the one run that a file holds, standing at its step, and the settings that describe it. It throws before
  * anything on the page has changed.
  */
-export async function openSavedRun(file: File, current: Settings, work: Work) {
+export async function openSavedRun(file: File, current: Settings, work: Work, signal: AbortSignal) {
   const refuse = (problem: string) => new NormlabError("format", problem);
-  const { config, run, plainConfig } = await work.run(jobs.describeFile, file);
+  const { config, run, plainConfig } = await work.run(jobs.describeFile, file, { signal });
   if (!run)
     throw refuse("it holds weights alone, with no optimiser's state. “Save run” makes a file that can be continued");
   if (run.data === "tokens") throw refuse("its run was trained on token ids, so only the module can continue it");
@@ -50,9 +50,11 @@ export async function openSavedRun(file: File, current: Settings, work: Work) {
   }
   const changes = { ...shared, runs: [own as RunSpec] } as Partial<Settings>;
 
-  const race = new Race({ ...current, ...changes }, work, file);
+  const race = new Race(work, file);
   try {
-    const result = await race.advance(0);
+    const result = await race.advance({ ...current, ...changes }, 0);
+    signal.throwIfAborted();
+    race.hasRested = true;
     const next = result.finished ? "It has ended." : `Play takes it on to step ${formatCount(steps)}.`;
     return { race, changes, note: `Opened ${file.name}, at step ${formatCount(run.step)}. ${next}` };
   } catch (error) {

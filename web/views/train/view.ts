@@ -10,6 +10,7 @@ import { MONITORS } from "./monitors.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
 import { pytorch } from "./scripts.ts";
+import { unusedNotes, uses } from "./unused.ts";
 
 const atSteps = (fields: Parameters<typeof is.object>[0]) => is.list(is.object({ step: is.number, ...fields }));
 const run = is.object({
@@ -20,6 +21,7 @@ const run = is.object({
   heldOut: atSteps({ loss: is.number, accuracy: is.optional(is.number) }),
   profiles: atSteps(is.each(is.numbers, "weightGradient", "tokenSimilarity")),
   samples: atSteps({ text: is.text }),
+  earlierPlans: is.optional(is.list(is.object(is.each(is.number, "steps", "until")))),
   // A file from an earlier release has none of these.
   letterPairLoss: is.optional(is.number),
   accuracies: is.optional(is.numbers, []),
@@ -39,6 +41,8 @@ export default defineView({
   shape: is.object({ ...counts, finished: is.boolean(), rule: is.text, runs: is.list(run) }),
   present,
   pytorch,
+  uses,
+  unusedNotes,
   controller: (host) => new RaceController(host),
   waitsForClick: ({ autoplay }) => !autoplay,
   linkLeavesOut:

@@ -1,15 +1,13 @@
 import type { NormLabPredictElement } from "../index.ts";
+import { type TabSlot, tabSlot } from "../tab-storage.ts";
 import { create, idOf, Prompt } from "./prompt.ts";
 
 /** A question with a list of choices, whose verdict can stand after the figure that settles it. */
 export class NormLabPredict extends Prompt implements NormLabPredictElement {
-  /** So that the browser brings the choice back after Back, as it does a form's. */
-  static readonly formAssociated = true;
-
-  readonly #internals = this.attachInternals();
   #choice: number | null = null;
   #choices: { item: HTMLElement; radio: HTMLInputElement }[] = [];
   #verdict: HTMLElement | null = null;
+  #slot: TabSlot | undefined;
 
   get choice(): number | null {
     return this.#choice;
@@ -17,16 +15,8 @@ export class NormLabPredict extends Prompt implements NormLabPredictElement {
 
   set choice(index: number | null) {
     this.#choice = index;
-    this.#internals.setFormValue(index === null ? null : String(index));
+    this.#slot?.store(index ?? undefined);
     this.#show();
-  }
-
-  formStateRestoreCallback(state: string): void {
-    this.choice = Number(state);
-  }
-
-  formResetCallback(): void {
-    this.choice = null;
   }
 
   protected build(): string | undefined {
@@ -51,7 +41,9 @@ export class NormLabPredict extends Prompt implements NormLabPredictElement {
       item.role = "none";
       return { item, radio };
     });
-    this.#show();
+    this.#slot = tabSlot(this, question.textContent.trim());
+    const { stored } = this.#slot;
+    this.choice = this.#choice ?? (typeof stored === "number" ? stored : null);
   }
 
   #choose(choice: number): void {

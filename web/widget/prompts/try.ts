@@ -1,4 +1,5 @@
 import type { NormLabElement } from "../index.ts";
+import { INSIDE, type Widget } from "../inner-figure.ts";
 import { create, idOf, Prompt } from "./prompt.ts";
 
 const OWN_SETTINGS = (home: string) => `These are your own settings, so go by the caption. “${home}” takes you back.`;
@@ -52,7 +53,7 @@ function showResult(widget: NormLabElement): void {
 export class NormLabTry extends Prompt {
   readonly #ownNote = create("dd", { className: "own" });
   readonly #restore = create("button", { type: "button", textContent: "Your data", hidden: true });
-  #widget!: NormLabElement;
+  #widget!: Widget;
   #tries: Try[] = [];
   /** The try that sets nothing. */
   #home!: Try;
@@ -60,8 +61,6 @@ export class NormLabTry extends Prompt {
   #written: Settings = {};
   #setAside: Settings = {};
   #pressed: Try | undefined;
-  /** The same, until the figure has taken its settings. */
-  #awaited: Try | undefined;
 
   protected build(): string | undefined {
     const list = this.querySelector("dl");
@@ -71,12 +70,11 @@ export class NormLabTry extends Prompt {
       id ? each.id === id : this.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING,
     );
     if (!widget) return `finds no <norm-lab> ${id ? `with the id "${id}"` : "after it"}`;
-    this.#widget = widget;
+    this.#widget = widget as Widget;
 
     const written = [...list.querySelectorAll("dt")].map(readTry);
     this.#home = written.find(({ settings }) => isEmpty(settings)) ?? readTry(create("dt", { textContent: "Default" }));
     this.#tries = [...new Set([this.#home, ...written])];
-    this.#awaited = this.#home;
     const row = create("div", { className: "try-buttons", role: "group", ariaLabel: "Try this" });
     row.append(...this.#tries.map(({ button }) => button));
     this.#home.button.after(this.#restore);
@@ -105,9 +103,13 @@ export class NormLabTry extends Prompt {
   }
 
   /** A mistyped option would stay with the figure, whichever button came next. */
-  #meetFigure(written: Settings): void {
+  #meetFigure(): void {
+    const { spell } = this.#widget[INSIDE];
+    const written = spell({});
     this.#written = written;
-    for (const { button, settings } of this.#tries) {
+    for (const each of this.#tries) {
+      const { button, settings } = each;
+      each.key = keyOf(spell({ ...written, ...settings }));
       const unknown = Object.keys(settings).find((name) => !Object.hasOwn(written, name));
       button.disabled = unknown !== undefined;
       if (button.disabled)
@@ -117,12 +119,12 @@ export class NormLabTry extends Prompt {
 
   #show(): void {
     const { settings } = this.#widget;
-    if (isEmpty(this.#written) && !isEmpty(settings)) this.#meetFigure(settings);
-    // The widget spells values in its own way, so a try is recognised by what it led to.
-    if (this.#awaited && !isEmpty(settings)) [this.#awaited.key, this.#awaited] = [keyOf(settings), undefined];
+    if (isEmpty(this.#written) && !isEmpty(settings)) this.#meetFigure();
     const hasData = !isEmpty(this.#ownData());
     // Tries that differ only in a viewpoint have one key.
-    const current = this.#awaited ?? [this.#pressed, ...this.#tries].find((each) => each?.key === keyOf(settings));
+    const current = isEmpty(settings)
+      ? this.#home
+      : [this.#pressed, ...this.#tries].find((each) => each?.key === keyOf(settings));
     for (const each of this.#tries) {
       each.button.ariaPressed = String(each === current && !(hasData && each === this.#home));
       each.note?.classList.toggle("current", each === current && !hasData);
@@ -140,7 +142,7 @@ export class NormLabTry extends Prompt {
     const leaving = pressed === this.#home ? this.#ownData() : {};
     if (!isEmpty(leaving)) this.#setAside = leaving;
     this.#widget.apply({ ...pick(this.#written, (name) => !isData(name) || name in leaving), ...pressed.settings });
-    this.#awaited = this.#pressed = pressed;
+    this.#pressed = pressed;
     setTimeout(() => {
       this.#show();
       requestAnimationFrame(() => showResult(this.#widget));

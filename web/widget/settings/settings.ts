@@ -1,5 +1,5 @@
 import { NormlabError } from "normlab";
-import { kebabCase, type Option, type OptionTable, rejectText, type View } from "../../kit/index.ts";
+import { applies, kebabCase, type Option, type OptionTable, rejectText, type View } from "../../kit/index.ts";
 import { DEFAULT_VIEW, views } from "../views.ts";
 import { type CommonSettings, commonOptions } from "./common.ts";
 
@@ -65,9 +65,8 @@ export function spellOut({ options }: Schema, values: Values): Record<string, st
   );
 }
 
-export function applies({ when = {} }: Option<unknown>, values: Values): boolean {
-  const holds = ([key, wanted]: [string, unknown]) => [wanted].flat().includes(values[key]);
-  return [when].flat().some((condition) => Object.entries(condition).every(holds));
+export function isUsed({ view, options }: Schema, key: string, values: Values): boolean {
+  return view.uses?.(key, values) ?? applies(options[key] as Option<unknown>, values);
 }
 
 /** The options whose controls the figure shows, at once or behind "More". */
@@ -82,9 +81,9 @@ export function controlsOf({ view }: Schema, values: Values) {
 }
 
 /** The view's settings that apply, as short `[name, text]` pairs for people to read. */
-export function briefSettings({ view }: Schema, values: Values): [string, string][] {
-  return Object.entries(view.options)
-    .filter(([, option]) => applies(option, values))
+export function briefSettings(schema: Schema, values: Values): [string, string][] {
+  return Object.entries(schema.view.options)
+    .filter(([key, option]) => applies(option, values) || isUsed(schema, key, values))
     .map(([key, option]): [string, string] => {
       const text = (option.brief ?? option.format)(values[key]).replace(/\s+/g, " ");
       return [kebabCase(key), text.length > 200 ? `${text.slice(0, 200)}…` : text];
@@ -93,8 +92,10 @@ export function briefSettings({ view }: Schema, values: Values): [string, string
 }
 
 /** Whether going from one set of values to the other calls for a new computation. */
-export function needsComputing({ view }: Schema, before: Values, after: Values): boolean {
+export function needsComputing(schema: Schema, before: Values, after: Values): boolean {
   const changed = ([key, option]: [string, Option<unknown>]) =>
-    !option.redrawOnly && option.format(before[key]) !== option.format(after[key]);
-  return before.exact !== after.exact || Object.entries(view.options).some(changed);
+    !option.redrawOnly &&
+    option.format(before[key]) !== option.format(after[key]) &&
+    (isUsed(schema, key, before) || isUsed(schema, key, after));
+  return before.exact !== after.exact || Object.entries(schema.view.options).some(changed);
 }

@@ -1,9 +1,9 @@
 // The JSON file of a figure: writing it, and reading it back.
 import { NormlabError } from "normlab";
 import * as v from "valibot";
-import { problemText, quoteText } from "../../kit/index.ts";
+import { type Draft, problemText, quoteText } from "../../kit/index.ts";
 import { bytesOf } from "../../kit/inputs/files.ts";
-import type { Shown } from "../host.ts";
+import type { Shown } from "../results.ts";
 import { FORMAT_VERSION, readSettings, type Schema, schemaOf, spellOut } from "../settings/settings.ts";
 import { type ComputedFigure, version } from "./computed-figure.ts";
 
@@ -13,7 +13,21 @@ export interface Saved {
   texts: Record<string, string>;
   /** Null for a figure that had not been computed. */
   shown: Shown | null;
+  drafts: Record<string, Draft>;
+  /** The result of the figure inside it. */
+  inner?: Shown;
 }
+
+/** What a file is written from. */
+export interface Contents extends Omit<ComputedFigure, "figure"> {
+  drafts?: Readonly<Record<string, Draft>>;
+  inner?: Contents;
+}
+
+export const draftsShape = v.record(
+  v.string(),
+  v.object({ text: v.string(), over: v.optional(v.string()), problem: v.optional(v.string()) }),
+);
 
 const NOT_FINITE = ["NaN", "Infinity", "-Infinity"];
 
@@ -23,6 +37,8 @@ const envelope = v.object({
   complete: v.boolean(),
   settings: v.record(v.string(), v.string()),
   result: v.unknown(),
+  drafts: v.optional(draftsShape, {}),
+  inner: v.optional(v.unknown()),
 });
 
 /** JSON has no NaN or infinity, and null would not tell them apart. */
@@ -36,8 +52,14 @@ export function description({ schema, settings, engine, complete }: Omit<Compute
   return { normlab: version, v: Number(FORMAT_VERSION), view: schema.name, engine, complete, settings: texts };
 }
 
-export function jsonFile(computed: Omit<ComputedFigure, "figure">, indent = 2): string {
-  return `${JSON.stringify({ ...description(computed), result: computed.result }, keepNumbers, indent)}\n`;
+function fields(contents: Contents): object {
+  const { result, drafts = {}, inner } = contents;
+  const typed = Object.keys(drafts).length > 0 ? drafts : undefined;
+  return { ...description(contents), result, drafts: typed, inner: inner && fields(inner) };
+}
+
+export function jsonFile(contents: Contents, indent = 2): string {
+  return `${JSON.stringify(fields(contents), keepNumbers, indent)}\n`;
 }
 
 function refusal(name: string, cause: unknown): NormlabError {
@@ -76,29 +98,38 @@ function withNumbers(result: unknown): unknown {
   return JSON.parse(JSON.stringify(result), (_key, value) => (NOT_FINITE.includes(value) ? Number(value) : value));
 }
 
+function read(text: string, name: string, wanted: string | null): Saved {
+  const { schema, engine, complete, settings: given, result: written, drafts, inner } = parse(text);
+  if (wanted !== null && wanted !== schema.name)
+    throw new Error(`it holds a “${schema.name}” figure, and this is a “${wanted}” figure`);
+  const unknown = Object.keys(given).find((option) => !schema.keys.has(option));
+  if (unknown !== undefined) throw new Error(`it has the option ${quoteText(unknown)}, which may need a later normlab`);
+  const { values: settings, problems } = readSettings(schema, (option) => given[option]);
+  for (const problem of problems.values()) throw problem;
+  const texts = spellOut(schema, settings);
+  const rest = {
+    schema,
+    texts,
+    drafts,
+    inner: inner === undefined ? undefined : (read(JSON.stringify(inner), name, null).shown ?? undefined),
+  };
+  if (written === null) return { ...rest, shown: null };
+
+  const { result } = v.parse(v.object({ result: schema.view.shape }), { result: withNumbers(written) });
+  try {
+    const figure = schema.view.present(result, settings, () => {});
+    figure.table();
+    if (globalThis.document) for (const { draw } of figure.panels) draw({ width: 600, height: 300 });
+  } catch (cause) {
+    throw new Error("its result does not fit its settings", { cause });
+  }
+  return { ...rest, shown: { schema, result, settings, saved: { name, engine, complete } } };
+}
+
 /** Refuses, under `name`, all but a whole figure of the `wanted` view, or of any if that is null. */
 export function readSaved(text: string, name: string, wanted: string | null): Saved {
   try {
-    const { schema, engine, complete, settings: given, result: written } = parse(text);
-    if (wanted !== null && wanted !== schema.name)
-      throw new Error(`it holds a “${schema.name}” figure, and this is a “${wanted}” figure`);
-    const unknown = Object.keys(given).find((option) => !schema.keys.has(option));
-    if (unknown !== undefined)
-      throw new Error(`it has the option ${quoteText(unknown)}, which may need a later normlab`);
-    const { values: settings, problems } = readSettings(schema, (option) => given[option]);
-    for (const problem of problems.values()) throw problem;
-    const texts = spellOut(schema, settings);
-    if (written === null) return { schema, texts, shown: null };
-
-    const { result } = v.parse(v.object({ result: schema.view.shape }), { result: withNumbers(written) });
-    try {
-      const figure = schema.view.present(result, settings, () => {});
-      figure.table();
-      if (globalThis.document) for (const { draw } of figure.panels) draw({ width: 600, height: 300 });
-    } catch (cause) {
-      throw new Error("its result does not fit its settings", { cause });
-    }
-    return { schema, texts, shown: { result, settings, saved: { name, engine, complete } } };
+    return read(text, name, wanted);
   } catch (error) {
     throw refusal(name, error);
   }

@@ -1,7 +1,7 @@
 import { scormPackage } from "../../course/scorm/package.ts";
 import { sentences } from "../../kit/charts/index.ts";
 import type { Downloads } from "../../kit/index.ts";
-import { needsComputing, type Schema, type Values } from "../settings/settings.ts";
+import type { Values } from "../settings/settings.ts";
 import { type EmbedChoice, embedForm } from "../ui/embed-form.ts";
 import type { Sheet } from "../ui/sheet.ts";
 import { slideForm } from "../ui/slide-form.ts";
@@ -10,9 +10,10 @@ import { compose } from "./composition.ts";
 import type { ComputedFigure } from "./computed-figure.ts";
 import { copyText } from "./deliver.ts";
 import { pictureUrl, pngFile, svgPicture } from "./image.ts";
-import { jsonFile } from "./saved.ts";
+import { type Contents, jsonFile } from "./saved.ts";
 import { chartsThatFit, composeSlide, labelPoints, withCharts } from "./slide.ts";
 import { elementSnippet, iframeSnippet, linkTo, standalonePage } from "./snippets.ts";
+import { contentsOf, fileCaveat, linkContents, type Subject } from "./subject.ts";
 import { csvFile, javaScriptCall, resultText } from "./texts.ts";
 
 const DOCUMENT_WIDTH = 880;
@@ -38,16 +39,6 @@ export interface Outlets extends Downloads {
   announce(message: string): void;
 }
 
-/** What is being shared, as it stands when the menu is used. */
-export interface Subject {
-  schema: Schema;
-  settings: Values;
-  computed: ComputedFigure | null;
-  base: string | null;
-  /** The element that holds the theme's colours. */
-  themed: HTMLElement;
-}
-
 /** The height of the figure as a student would first see it, without what its author has opened. */
 function embeddedHeight(root: HTMLElement): number {
   root.classList.add("as-embedded");
@@ -56,17 +47,18 @@ function embeddedHeight(root: HTMLElement): number {
   return height;
 }
 
-export function sharingMenu(outlets: Outlets, { schema, settings, computed, base, themed }: Subject): MenuGroup[] {
+export function sharingMenu(outlets: Outlets, subject: Subject): MenuGroup[] {
+  const { schema, settings, computed, base, themed } = subject;
   const name = `normlab-${schema.name}`;
-  const { linkLeavesOut, waitsForClick } = schema.view;
-  function pageOf(values: Values): string {
-    const travels =
-      computed && (computed.complete || waitsForClick) && !needsComputing(schema, computed.settings, values);
-    return standalonePage(base, schema, values, travels ? computed : null);
+  function saveContents(suffix: string, values: Values, write: (contents: Contents) => string | Blob) {
+    const contents = contentsOf(subject, values);
+    return outlets.download(name + suffix, write(contents), fileCaveat(subject, contents));
   }
-  const savePage = (values = settings) => outlets.download(`${name}.html`, pageOf(values));
+  const savePage = (values = settings) => saveContents(".html", values, (contents) => standalonePage(base, contents));
   const savePackage = () =>
-    outlets.download(`${name}-scorm.zip`, scormPackage("figure", schema.view.title, pageOf(settings)));
+    saveContents("-scorm.zip", settings, (contents) =>
+      scormPackage("figure", schema.view.title, standalonePage(base, contents)),
+    );
   const noLink = (values: Values) => ({
     note: base ? TOO_LONG : NO_ADDRESS,
     offer: { label: "Download this figure as one HTML file", action: () => savePage(values) },
@@ -83,28 +75,23 @@ export function sharingMenu(outlets: Outlets, { schema, settings, computed, base
   }
 
   async function copyLink(): Promise<void> {
-    const link = base && linkTo(base, schema, settings);
+    const { values, caveat } = linkContents(subject);
+    const link = base && linkTo(base, schema, values);
     if (!link) outlets.show({ title: "Link", ...noLink(settings) });
-    else
-      await copy(
-        "Link",
-        link,
-        "Link copied",
-        sentences(isLocal(link) && "It works on this computer only.", linkLeavesOut),
-      );
+    else await copy("Link", link, "Link copied", sentences(isLocal(link) && "It works on this computer only.", caveat));
   }
 
   function embed(choice: EmbedChoice, height: number): void {
-    const { values } = choice;
+    const { values, caveat } = linkContents(subject, choice.values);
     const link = base && linkTo(base, schema, values);
     const sheet = { title: "Embed code", form: embedForm(schema, choice, (next) => embed(next, height)) };
     const place = base ? isLocal(base) && LOCAL : "Put normlab-widget.js in the same folder as your page.";
-    const note = sentences(place, linkLeavesOut);
+    const note = sentences(place, caveat);
     if (choice.form === "element") outlets.show({ ...sheet, note, text: elementSnippet(base ?? "", schema, values) });
     else if (link) {
       const notes = sentences(note, !computed && NOT_RUN);
       outlets.show({ ...sheet, note: notes, text: iframeSnippet(link, schema.view.title, height) });
-    } else outlets.show({ ...sheet, ...noLink(values) });
+    } else outlets.show({ ...sheet, ...noLink(choice.values) });
   }
 
   function slide(taken: ComputedFigure, chosen?: number[]): unknown {
@@ -153,7 +140,7 @@ export function sharingMenu(outlets: Outlets, { schema, settings, computed, base
         { label: "PNG", action: save(".png", (taken) => pngFile(documentPicture(taken), 2 * DOCUMENT_WIDTH)) },
         { label: "PNG for slides (16:9)", action: withResult(slide) },
         { label: "CSV", action: save(".csv", csvFile) },
-        { label: "JSON", action: save(".json", jsonFile) },
+        { label: "JSON", action: withResult((taken) => saveContents(".json", taken.settings, jsonFile)) },
         { label: "One HTML file (offline)", action: () => savePage() },
         { label: "SCORM package", action: savePackage },
       ],

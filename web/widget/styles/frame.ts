@@ -44,14 +44,16 @@ export const frameStyles = css`
   .secondary { margin-top: 12px; }
   .rule { position: relative; height: 1px; margin: 14px 0; background: var(--colour-grid); }
   .rule progress { position: absolute; top: -1px; height: 2px; animation: appear 0s 0.25s backwards; }
+  .rule button { position: absolute; top: -13px; right: 0; min-height: 26px; padding-block: 0; font-size: 12px; z-index: 1; }
+  .bare + .rule button { top: -3px; right: 36px; }
   /* With no controls, the menu stands beside the first title. */
   .bare { position: absolute; top: -5px; right: 0; z-index: 2; }
   .bare + .rule { height: 0; margin: 0; }
-  .bare ~ :is(.notice, .saved, .above), .bare ~ .result .panel-title { margin-right: 32px; }
+  .bare ~ :is(.notice, .saved, .unused, .above), .bare ~ .result .panel-title { margin-right: 32px; }
   @container (max-width: 520px) {
     .toolbar.crowded { flex-direction: column; align-items: stretch; }
     .toolbar.crowded .actions { justify-content: space-between; margin: 0 -6px -8px -10px; }
-    .toolbar.crowded .menu { margin-left: auto; }
+    .toolbar.crowded .undo { margin-left: auto; }
     .toolbar .primary > .field:has(input[type="range"]) { flex-basis: 100%; max-width: none; }
   }
 
@@ -64,7 +66,8 @@ export const frameStyles = css`
     background: var(--colour-surface);
   }
   .notice p { flex: 1 1 240px; white-space: pre-line; overflow-wrap: anywhere; }
-  .saved { margin-bottom: 12px; overflow-wrap: anywhere; }
+  .inner:has(> :not([hidden])) { margin-bottom: 20px; padding: 4px; border: 1px solid var(--colour-border); border-radius: 10px; }
+  .saved, .unused { margin-bottom: 12px; overflow-wrap: anywhere; }
   .as-embedded :is(.secondary, .data, .saved, .notice.error, details > :not(summary)) { display: none; }
   .notice.error { border-color: var(--colour-error); }
 

@@ -2,7 +2,7 @@ import { css } from "lit";
 
 export const menuStyles = css`
   .menu { position: relative; }
-  .menu-button { display: grid; place-items: center; width: 32px; padding: 0; }
+  .menu-button, .undo { display: grid; place-items: center; width: 32px; padding: 0; }
   .menu-list {
     position: absolute; top: calc(100% + 4px); right: 0; z-index: 3;
     display: grid; grid-template: auto auto / max-content max-content; grid-auto-flow: column; gap: 4px; padding: 6px;
@@ -10,7 +10,7 @@ export const menuStyles = css`
     box-shadow: 0 8px 24px rgb(0 0 0 / 0.14);
   }
   /* In a frame that fits its content, a menu over an empty figure would be cut off. */
-  .root:not(.as-embedded) .body:has(.menu-list) .result { min-height: 280px; }
+  .root:not(.as-embedded) .body:has(.menu-list) .result { min-height: 330px; }
   .menu-list > :last-child { grid-row: span 2; }
   .menu-list .label { margin: 4px 8px 2px; }
   .menu-list button { display: block; width: 100%; min-height: 28px; padding: 3px 8px; border: 0; font-weight: 400; text-align: left; }

@@ -5,7 +5,7 @@ import { type ControlProps, kebabCase, type Option } from "../../kit/index.ts";
 import type { Host } from "../host.ts";
 import { controlsOf } from "../settings/settings.ts";
 
-/** The controls of one view. They outlast a reset, and with them what the reader has typed but not applied. */
+/** The controls of one view. */
 export class Controls {
   readonly #kept = new Map<string, unknown>();
   #expanded = false;
@@ -27,6 +27,13 @@ export class Controls {
         <div class="actions">
           <button type="button" class="quiet more" aria-expanded=${this.#expanded} ?hidden=${!more.length}
             @click=${toggle}>More</button>
+          <button type="button" class="quiet undo" aria-label="Undo" title="Undo" ?hidden=${all.length === 0}
+            aria-disabled=${!host.can("undo")} @click=${() => host.move("undo")}>
+            <svg width="16" height="16" viewBox="0 0 16 16" fill="none" stroke="currentColor" stroke-width="1.5"
+              stroke-linecap="round" stroke-linejoin="round" aria-hidden="true">
+              <path d="M5.5 2.5 2 6l3.5 3.5M2 6h8a3.75 3.75 0 0 1 0 7.5H7" />
+            </svg>
+          </button>
           ${menu}
         </div>
       </div>
@@ -45,13 +52,13 @@ export class Controls {
   }
 
   #props(host: Host, key: string, { label, parse }: Option<unknown>): ControlProps<unknown> {
-    const { settings, work } = host;
+    const { settings, work, drafts } = host;
     const change = (value: unknown) => host.change({ [key]: value });
     const keep = <State>(create: (redraw: () => void) => State) => {
       if (!this.#kept.has(key)) this.#kept.set(key, create(this.redraw));
       return this.#kept.get(key) as State;
     };
     const enter = (text: string) => change(parse(text, label));
-    return { id: kebabCase(key), label, value: settings[key], settings, work, change, enter, keep };
+    return { id: kebabCase(key), label, value: settings[key], settings, work, drafts, change, enter, keep };
   }
 }

@@ -15,7 +15,7 @@ import { paintPanels, Repainter } from "./painter.ts";
 const ASSUMED_WIDTH = 720;
 
 export interface Source {
-  current(): { host: Host | null; status: Status };
+  current(): { host: Host | null; status: Status; unused: readonly string[]; inner: HTMLElement | undefined };
   /** This result, or this error, is now on screen. */
   painted(status: Status, result: unknown): void;
 }
@@ -67,7 +67,8 @@ export class Display implements ReactiveController {
     this.#followed = { settings: host?.settings, shown: host?.shown?.settings };
   }
 
-  forgetDrafts(): void {
+  /** The controls forget what they have refused, and "More" closes. */
+  reset(): void {
     this.#controls = null;
     this.#fileProblem = "";
   }
@@ -84,20 +85,21 @@ export class Display implements ReactiveController {
   }
 
   render(): TemplateResult {
-    const { host, status } = this.source.current();
+    const { host, status, unused, inner } = this.source.current();
     if (host && this.#controls?.schema !== host.schema)
       this.#controls = { schema: host.schema, controls: new Controls(() => this.element.requestUpdate()) };
     const busy = status.state === "loading" || status.state === "running";
-    // A view's own Play would otherwise start what has been refused, or defaults in place of what could not be read.
-    const own = host?.halted ? null : host?.controller;
+    const own = host?.usableController;
     const blank = busy && !this.#slots.length && !own?.above;
     const dismissal = { label: "Close", action: () => this.refuseFile("") };
     return html`<div class="gauge"></div>
       <figure class="body" aria-label=${host?.schema.view.title ?? "normlab figure"} ?inert=${this.menu.sheet !== null}>
         ${host ? this.#controls?.controls.render(host, this.menu.button()) : nothing}
-        ${parts.progressTemplate(status)} ${parts.noticeTemplate(status)}
+        ${parts.progressTemplate(host)} ${parts.noticeTemplate(status)}
         ${this.#fileProblem ? parts.errorNotice(this.#fileProblem, dismissal) : nothing} ${parts.savedNotice(host)}
+        ${parts.unusedNotice(unused)}
         <div class="own above">${keyed(host, own?.above?.())}</div>
+        <div class="inner">${inner}</div>
         ${blank ? html`<div class="blank">${status.state === "running" ? "Computing…" : "Loading…"}</div>` : nothing}
         <div class="result ${host?.stale ? "stale" : ""}" aria-busy=${busy}>
           <div class="panels">${parts.panelsTemplate(this.#slots, this.#width)}</div>
@@ -133,7 +135,7 @@ export class Display implements ReactiveController {
     const { element } = this;
     if (!element.hasUpdated) await element.updateComplete;
     const { host, status } = this.source.current();
-    const result = host?.shown?.result ?? null;
+    const result = host?.shown && !host.shown.isPartial ? host.shown.result : null;
     try {
       const changed = this.#layOut(host);
       element.requestUpdate();

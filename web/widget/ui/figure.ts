@@ -22,12 +22,6 @@ export function factsTemplate(facts: readonly Fact[] = []) {
   </dl>`;
 }
 
-export function progressTemplate(status: Status): TemplateResult {
-  const share = status.state === "running" ? status.progress : null;
-  const bar = html`<progress aria-label="Progress" .value=${Number.isFinite(share) ? share : 0}></progress>`;
-  return html`<div class="rule">${share === null ? nothing : bar}</div>`;
-}
-
 /** The button goes with its notice, and focus must not go with it. The menu is the nearest thing that stays. */
 const keepingFocus = (action: () => void) => (click: Event) => {
   (click.currentTarget as Element)
@@ -36,6 +30,21 @@ const keepingFocus = (action: () => void) => (click: Event) => {
     ?.focus({ preventScroll: true });
   action();
 };
+
+/** Work that turns out to be long can be cancelled. A view with a Start button has its own bar. */
+export function progressTemplate(host: Host | null): TemplateResult {
+  const { fraction = null, secondsLeft = null } = (!host?.schema.view.waitsForClick && host?.progress) || {};
+  const bar = html`<progress aria-label="Progress" .value=${Number.isFinite(fraction) ? fraction : 0}></progress>`;
+  const cancel =
+    secondsLeft === null
+      ? nothing
+      : html`<button type="button" @click=${keepingFocus(() => host?.cancel())}>Cancel (${formatDuration(secondsLeft)} left)</button>`;
+  return html`<div class="rule">${fraction === null ? nothing : bar}${cancel}</div>`;
+}
+
+export function unusedNotice(notes: readonly string[]) {
+  return notes.length > 0 ? html`<p class="unused note" role="status">${notes.join(" ")}</p>` : nothing;
+}
 
 export function errorNotice(message: string, remedy?: { label: string; action(): void }): TemplateResult {
   return html`<div class="notice error">
@@ -57,7 +66,7 @@ export function noticeTemplate(status: Status) {
 /** Nothing can tell whether a file's numbers were edited, so the figure says where they are from. */
 export function savedNotice(host: Host | null) {
   const saved = host?.shown?.saved;
-  if (!saved || host.isRunning) return nothing;
+  if (!saved || host.progress) return nothing;
   // The others have a button of their own for that.
   const again = host.schema.view.linkLeavesOut === undefined && keepingFocus(() => host.computeAgain());
   return html`<div class="saved row note">

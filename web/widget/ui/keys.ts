@@ -1,3 +1,5 @@
+import type { Direction } from "../../kit/index.ts";
+
 const OPERATING_KEYS = /^(Arrow\w+|Home|End|Enter| )$/;
 
 /**
@@ -17,4 +19,12 @@ export function keepInputInside(root: ShadowRoot | HTMLElement): void {
   for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, stopKey);
   for (const type of ["pointerdown", "pointermove", "touchstart", "touchmove"])
     root.addEventListener(type, stopDrag, { passive: true });
+}
+
+/** Ctrl+Z, Ctrl+Shift+Z and Ctrl+Y. A text box keeps them for its own undo, unless it has `data-figure-undo`. */
+export function directionOf(event: KeyboardEvent): Direction | null {
+  const key = event.key?.toLowerCase();
+  const isInBox = (event.composedPath()[0] as Element).matches(':is(textarea, [type="text"]):not([data-figure-undo])');
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || isInBox || (key !== "z" && key !== "y")) return null;
+  return key === "y" || event.shiftKey ? "redo" : "undo";
 }

@@ -1,7 +1,8 @@
 import { html, type LitElement, nothing, type TemplateResult } from "lit";
-import { asError, fileInput } from "../../kit/index.ts";
+import { asError, type Direction, fileInput } from "../../kit/index.ts";
 import { dataUrl, downloadsMayFail, saveFile } from "../share/deliver.ts";
-import { type MenuGroup, type Outlets, type Subject, sharingMenu } from "../share/sharing.ts";
+import { type MenuGroup, type Outlets, sharingMenu } from "../share/sharing.ts";
+import type { Subject } from "../share/subject.ts";
 import { dataTable } from "./data-table.ts";
 import { type Sheet, sheetTemplate } from "./sheet.ts";
 
@@ -12,6 +13,8 @@ export interface MenuActions {
   subject(): Subject | null;
   open(file: File): void;
   reset(): void;
+  can(direction: Direction): boolean;
+  move(direction: Direction): void;
 }
 
 /** The menu that every widget has, and what it opens: a sheet, the data table or a passing message. */
@@ -57,11 +60,15 @@ export class Menu implements Outlets {
     this.#redraw();
   }
 
-  async download(fileName: string, content: string | Blob): Promise<void> {
+  async download(fileName: string, content: string | Blob, caveat = ""): Promise<void> {
     saveFile(fileName, content);
-    if (!downloadsMayFail()) return this.announce(`Saved ${fileName}`);
+    if (!downloadsMayFail()) return this.announce(caveat ? `Saved ${fileName}. ${caveat}` : `Saved ${fileName}`);
     const show = (advice: string, stand: Partial<Sheet>) =>
-      this.show({ title: fileName, note: `If nothing was saved, this page forbids downloads. ${advice}`, ...stand });
+      this.show({
+        title: fileName,
+        note: `If nothing was saved, this page forbids downloads. ${advice} ${caveat}`.trim(),
+        ...stand,
+      });
     if (typeof content === "string") show(`Copy the text into a file named ${fileName}.`, { text: content });
     else if (content.type === "image/png")
       show("Right-click or hold the image to copy it.", { image: await dataUrl(content) });
@@ -117,12 +124,15 @@ export class Menu implements Outlets {
     const subject = this.actions.subject();
     if (!subject) return nothing;
     const tableLabel = this.#tableShown ? "Hide data table" : "Data table";
+    const move = (direction: Direction) => (this.actions.can(direction) ? () => this.actions.move(direction) : null);
     const figure = [
       { label: tableLabel, action: subject.computed && (() => this.#toggleTable()) },
       {
         label: "Open saved JSON…",
         action: () => this.element.renderRoot.querySelector<HTMLElement>(".root > input")?.click(),
       },
+      { label: "Undo", action: move("undo") },
+      { label: "Redo", action: move("redo") },
       { label: "Reset", action: () => this.actions.reset() },
     ];
     const [share, download] = sharingMenu(this, subject);

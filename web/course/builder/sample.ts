@@ -7,7 +7,7 @@ import { marginOf, readValues } from "../format/numbers.ts";
 import { figureFor, type Variant, variantFor } from "../format/variant.ts";
 import type { Key } from "../marking/key.ts";
 
-const SAMPLE_SIZE = 12;
+export const SAMPLE_SIZE = 12;
 
 /** The first two have the first and the last of every varied value, where trouble is likeliest. */
 export function sampleOf(assignment: Assignment): Variant[] {

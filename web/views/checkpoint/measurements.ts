@@ -1,47 +1,40 @@
+import { queued, Runner, type Turn } from "../../kit/index.ts";
 import { ANALYSES, type Analysis, secondsOf } from "./analyses.ts";
 import { blockOf, focusOf, sharesIn } from "./focus.ts";
 import type { Pass } from "./measurer.ts";
 import type { OpenModel } from "./open-model.ts";
 import type { ModelKey, Settings } from "./options.ts";
-import { paced, type Run } from "./progress.ts";
-import type { Focus, Measurement, ModelResult } from "./result.ts";
+import { askedFor, type Focus, type ModelResult } from "./result.ts";
 
-/** Skips or a twin that would take longer wait for a click. */
-const UNASKED_SECONDS = 30;
 /** These follow one another. A map is quick as a rule, and does not wait behind them. */
 const QUEUE: readonly Analysis[] = ["profile", "skips", "twin"];
+/** A return to one of so many sentences and seeds measures nothing again. */
+const MOST_KNOWN = 8;
 
 type Watch = { signal: AbortSignal; onUpdate(fraction: number): void };
 
-/** Each has an option of its name, which turns it off. */
+/** Each has an option of its name, which turns it off, and waits for a click if it is long. */
 const isExtra = (analysis: Analysis) => analysis === "skips" || analysis === "twin";
 const isAt = (focus: Focus, other?: Focus | null) => focus.block === other?.block && focus.head === other.head;
 
-/** Without the measurements that have been turned off since they were taken. */
-function askedFor(known: ModelResult, { twin, skips }: Settings): ModelResult {
-  const trimmed = (measurement: Measurement) => (skips ? measurement : { ...measurement, skips: null });
-  return { ...known, trained: trimmed(known.trained), twin: twin && known.twin ? trimmed(known.twin) : null };
-}
-
 /** The measurements of one model on the latest settings. What is finished or under way is not begun again. */
-export class Survey {
+export class Measurements {
   /** All that is known so far. It is a new object only when it has changed. */
   result: ModelResult | undefined;
-  readonly runs = new Map<Analysis, Run & { abort: AbortController }>();
-  failure: { analysis: Analysis; error: unknown } | undefined;
+  /** Of the analyses that are running, offered or have failed. */
+  readonly runners = new Map<Analysis, Runner>();
   #settings!: Settings;
   /** What the tokens and the random weights follow from. */
   #inputs: unknown[] = [];
-  /** The latest measurements, which are of those inputs only while there is a `result`. */
-  #known: { result: ModelResult; seed: number; seconds: number } | undefined;
-  /** The analyses that the reader has asked for (true) or cancelled (false). */
-  readonly #decided = new Map<Analysis, boolean>();
+  /** The newest first. The first is of those inputs while there is a `result`. */
+  #history: { result: ModelResult; seed: number; seconds: number }[] = [];
+  readonly #inTurn = queued((work: () => Promise<void>) => work());
 
   constructor(
     private readonly model: OpenModel,
     private readonly card: ModelKey,
     private readonly changed: () => void,
-    private readonly unaskedSeconds = UNASKED_SECONDS,
+    private readonly unaskedSeconds?: number,
   ) {}
 
   /** The analyses that are still to be done, now or after a click. */
@@ -62,30 +55,33 @@ export class Survey {
     return this.result && focusOf(this.#settings, this.card, this.result);
   }
 
-  /** Of the analyses that are done, or go ahead without a click. */
-  get fraction(): number {
+  get isStreamed(): boolean {
+    return this.model.summary.isStreamed === true;
+  }
+
+  get failure(): { analysis: Analysis; error: unknown } | undefined {
+    for (const [analysis, { state }] of this.runners)
+      if (state.is === "failed") return { analysis, error: state.error };
+    return undefined;
+  }
+
+  /** Of the analyses that are done, or go ahead without a click. Null once none is running. */
+  get fraction(): number | null {
     const queue = QUEUE.filter((analysis) => !isExtra(analysis) || this.#settings[analysis]);
-    const index = queue.findIndex((analysis) => this.runs.has(analysis));
-    if (index < 0) return this.runs.get("map")?.fraction ?? 1;
-    const analyses = this.model.summary.isStreamed ? index + 1 : queue.length;
-    return (index + (this.runs.get(queue[index] as Analysis)?.fraction ?? 0)) / analyses;
+    // One that has just ended counts until those that follow it have begun.
+    const isBusy = (analysis: Analysis) => ["running", "idle"].includes(this.runners.get(analysis)?.state.is ?? "");
+    const running = [...queue, "map" as const].find(isBusy);
+    if (!running) return null;
+    const [index, own] = [queue.indexOf(running), this.runners.get(running)?.progress?.fraction ?? 0];
+    return index < 0 ? own : (index + own) / (this.isStreamed ? index + 1 : queue.length);
+  }
+
+  get #known() {
+    return this.#history[0];
   }
 
   secondsFor(analysis: Analysis): number | undefined {
     return this.#known && secondsOf(askedFor(this.#known.result, this.#settings), this.#known.seconds)[analysis];
-  }
-
-  isWanted(analysis: Analysis): boolean {
-    return (
-      this.#decided.get(analysis) ?? (!isExtra(analysis) || (this.secondsFor(analysis) ?? 0) <= this.unaskedSeconds)
-    );
-  }
-
-  /** Whether the reader should have a say in this analysis, or has had. */
-  isLong(analysis: Analysis): boolean {
-    const run = this.runs.get(analysis);
-    const isSlow = run && (run.secondsLeft !== null || (analysis !== "map" && this.model.summary.isStreamed));
-    return isSlow || this.#decided.has(analysis) || !this.isWanted(analysis);
   }
 
   /** Measures what these settings call for and is not known yet. */
@@ -96,7 +92,6 @@ export class Survey {
     [this.#settings, this.#inputs] = [settings, inputs];
     if (!isSame) {
       this.stop();
-      this.#decided.clear();
       this.result = undefined;
     } else if (this.result && (settings.twin !== before.twin || settings.skips !== before.skips)) this.#learn({});
     if (focus && !isAt(focus, this.focus)) this.#forget("map");
@@ -106,51 +101,43 @@ export class Survey {
     this.#advance();
   }
 
-  decide(analysis: Analysis, isWanted: boolean): void {
-    if (isWanted) this.failure = undefined;
-    else this.#forget(analysis);
-    this.#decided.set(analysis, isWanted);
-    this.#advance();
-    this.changed();
-  }
-
   /** The next `follow` begins the interrupted or failed analyses again. */
   stop(): void {
-    for (const { abort } of this.runs.values()) abort.abort();
-    this.runs.clear();
-    this.failure = undefined;
+    for (const analysis of ANALYSES) this.#forget(analysis);
   }
 
   #forget(analysis: Analysis): void {
-    this.runs.get(analysis)?.abort.abort();
-    this.runs.delete(analysis);
-    this.#decided.delete(analysis);
+    this.runners.get(analysis)?.clear();
+    this.runners.delete(analysis);
   }
 
   #advance(): void {
     for (const analysis of this.pending) {
-      const isFree = (analysis === "map" ? [analysis] : QUEUE).every((other) => !this.runs.has(other));
-      if (isFree && this.isWanted(analysis) && !this.failure) void this.#perform(analysis);
+      // What the twin costs depends on whether the blocks have been skipped.
+      const waits = analysis === "twin" && this.runners.get("skips")?.progress;
+      if (!waits && !this.runners.has(analysis) && !this.failure) this.#run(analysis);
     }
   }
 
-  async #perform(analysis: Analysis): Promise<void> {
-    const run: Run & { abort: AbortController } = { fraction: 0, secondsLeft: null, abort: new AbortController() };
-    const { signal } = run.abort;
-    const onUpdate = paced((progress) => {
-      Object.assign(run, progress);
-      this.changed();
+  #run(analysis: Analysis): void {
+    const measure = { profile: this.#profile, map: this.#map, skips: this.#skip, twin: this.#measureTwin }[analysis];
+    const work = async ({ signal, progress }: Turn) => {
+      signal.throwIfAborted();
+      progress(0);
+      await measure.call(this, { signal, onUpdate: (fraction) => progress(fraction) });
+    };
+    // A moment later, since the listener may follow new settings, and so come back here.
+    const runner = new Runner(() => queueMicrotask(() => this.#report(analysis, runner)), this.unaskedSeconds);
+    this.runners.set(analysis, runner);
+    runner.run({
+      seconds: isExtra(analysis) ? this.secondsFor(analysis) : 0,
+      work: (turn) => (analysis === "map" ? work(turn) : this.#inTurn(() => work(turn))),
     });
-    this.runs.set(analysis, run);
-    const work = { profile: this.#profile, map: this.#map, skips: this.#skip, twin: this.#measureTwin }[analysis];
-    try {
-      await work.call(this, { signal, onUpdate });
-    } catch (error) {
-      if (!signal.aborted) this.failure = { analysis, error };
-    }
-    if (signal.aborted) return;
-    this.#decided.delete(analysis);
-    this.runs.delete(analysis);
+  }
+
+  #report(analysis: Analysis, runner: Runner): void {
+    if (this.runners.get(analysis) !== runner) return;
+    if (runner.state.is === "idle") this.runners.delete(analysis);
     this.#advance();
     this.changed();
   }
@@ -165,14 +152,18 @@ export class Survey {
     const { text, tokens: limit, seed } = this.#settings;
     const tokens = await model.session.call("tokenize", { text, limit }, { signal: watch.signal });
     // Another limit, or another tokenizer_config.json, often gives the same tokens.
-    if (this.#known?.seed !== seed || String(this.#known.result.tokens.ids) !== String(tokens.ids)) {
+    let known = this.#history.find(
+      (each) => each.seed === seed && String(each.result.tokens.ids) === String(tokens.ids),
+    );
+    if (!known) {
       const started = performance.now();
       const { profile, normGains } = await model.profile(this.#pass(tokens.ids), watch);
       const measured = { objective: profile.objective, trained: { profile, skips: null }, normGains };
       const result = { ...model.facts, card, tokens, ...measured, attention: null, twin: null };
-      this.#known = { result, seed, seconds: (performance.now() - started) / 1000 };
+      known = { result, seed, seconds: (performance.now() - started) / 1000 };
     }
     watch.signal.throwIfAborted();
+    this.#history = [...new Set([known, ...this.#history])].slice(0, MOST_KNOWN);
     this.#learn({ ...model.facts, tokens });
   }
 
@@ -213,12 +204,12 @@ export class Survey {
   }
 }
 
-/** Where several surveys stand together. `fraction` is null once none is running. */
-export function overview(surveys: readonly Survey[]) {
-  const sum = surveys.reduce((total, { fraction }) => total + fraction, 0);
+/** Where the measurements of several models stand together. `fraction` is null once none is running. */
+export function overview(measured: readonly Measurements[]) {
+  const sum = measured.reduce((total, { fraction }) => total + (fraction ?? 1), 0);
   return {
-    models: surveys.flatMap(({ result }) => result ?? []),
-    fraction: surveys.some(({ runs }) => runs.size > 0) ? sum / surveys.length : null,
-    failure: surveys.find(({ failure }) => failure)?.failure,
+    models: measured.flatMap(({ result }) => result ?? []),
+    fraction: measured.some(({ fraction }) => fraction !== null) ? sum / measured.length : null,
+    failure: measured.find(({ failure }) => failure)?.failure,
   };
 }
