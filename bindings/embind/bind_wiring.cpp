@@ -12,6 +12,7 @@ val presetList() {
   return array(presets(), [](const Preset& preset) {
     return record({{"name", text(preset.name)},
                    {"label", text(preset.label)},
+                   {"group", text(preset.group)},
                    {"description", text(preset.description)},
                    {"source", text(preset.source)},
                    {"url", text(preset.url)},

@@ -11,6 +11,8 @@ namespace normlab {
 struct Preset {
   std::string_view name;
   std::string_view label;
+  /// The heading that it is listed under.
+  std::string_view group;
   std::string_view program;
   std::string_view description;
   std::string_view source;

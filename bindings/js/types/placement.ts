@@ -33,6 +33,8 @@ export interface PlacementPreset {
 }
 
 export interface CatalogueEntry extends PlacementPreset {
+  /** The heading that it is listed under, such as "Several streams". */
+  group: string;
   program: string;
 }
 
