@@ -43,17 +43,20 @@ describe.each(cases)("$name starts as PyTorch's model does", ({ config, starts, 
   }
 
   test("its learned scales", () => {
-    const scales = Object.entries(freshParameters()).filter(([name]) => /(learned\d+|branchScale)$/.test(name));
-    const values = scales.map(([name, { data }]) => [name, [...new Set(data)]]);
-    expect(Object.fromEntries(values)).toEqual(mapValues(starts, (start) => [expect.closeTo(start, 9)]));
+    const isScale = (name: string) => name in starts || /(learned\d+|branchScale)$/.test(name);
+    const scales = Object.entries(freshParameters()).filter(([name]) => isScale(name));
+    const values = scales.map(([name, { data }]) => [name, [...(Array.isArray(starts[name]) ? data : new Set(data))]]);
+    const wanted = mapValues(starts, (start) => [start].flat().map((number) => expect.closeTo(number, 9)));
+    expect(Object.fromEntries(values)).toEqual(wanted);
   });
 
   test("the sizes of its matrices", () => {
     const wide = { width: 60, heads: 1, kvHeads: 1, hidden: 60, init: "normal", initStd: 1 };
     for (const [name, { data }] of Object.entries(freshParameters(wide))) {
       if (!name.endsWith(".weight")) continue;
-      const standardError = 1 / Math.sqrt(2 * data.length);
-      expect(Math.abs(simd.summarize(data).std / (gains[name] ?? 1) - 1), name).toBeLessThan(5 * standardError);
+      const gain = gains[name] ?? 1;
+      const standardError = gain / Math.sqrt(2 * data.length);
+      expect(Math.abs(simd.summarize(data).std - gain), name).toBeLessThanOrEqual(5 * standardError);
     }
   });
 });

@@ -2,6 +2,7 @@
 
 import equation
 import papers
+import streams
 
 # A name, a model's config, the batch's rows and tokens, and the options of a step.
 type Case = tuple[str, dict, tuple[int, int], dict]
@@ -68,8 +69,11 @@ MODELS = [
 ]
 
 PAPERS = [
-    *(case(preset, placement=preset, layers=3) for preset in papers.WIRINGS),
+    *(case(preset, placement=preset, layers=3) for preset in papers.WIRINGS | streams.WIRINGS),
     *(case(f"{preset}, like Llama", placement=preset, heads=1, **LLAMA) for preset in ("subln", "hybrid", "keel")),
+    case("attnres-block in groups of two blocks, and one left over", placement="attnres-block", layers=9, norm="rms"),
+    case("unet at an even depth", placement="unet", layers=4, norm="rms"),
+    case("gated-attention, like Qwen", placement="gated-attention", kvHeads=1, qkNorm=True, **LLAMA),
 ]
 
 
@@ -187,4 +191,148 @@ PROGRAMS = [
     ),
 ]
 
-FILES = {"models": MODELS, "papers": PAPERS, "programs": PROGRAMS}
+# Lists, loops, shared weights and values of any width: first as papers use them, and then their corners.
+MIXING = [
+    program(
+        "Attention Residuals in groups",
+        "S = max(1, 2 * L // 4)",
+        "sources = [x]",
+        "k = 0",
+        "for l in range(L):",
+        "    for F in attention, ffn:",
+        "        u = F(norm(x))",
+        "        sources = sources + [u] if k % S == 0 else sources[:-1] + [sources[-1] + u]",
+        "        k += 1",
+        "        key, query = shared(norm), shared(linear)",
+        "        x = blend(softmax(cat([query(key(s, center=False), 1, gain=0) for s in sources])), sources)",
+        "x = norm(x)",
+        layers=4,
+    ),
+    program(
+        "mHC",
+        "n = 4",
+        "xs = [x] * n",
+        "k = 0",
+        "for l in range(L):",
+        "    for F in attention, ffn:",
+        "        h = norm(cat(xs), center=False, affine=False)",
+        "        read = sigmoid(learned(0.01) * linear(h, n) + learned([6 * (i == k % n) - 3 for i in range(n)]))",
+        "        write = 2 * sigmoid(learned(0.01) * linear(h, n) + learned(0, n))",
+        "        carry = learned(0.01) * linear(h, n * n)"
+        " + learned([6 * (i % (n + 1) == 0) - 3 for i in range(n * n)])",
+        "        u = F(norm(blend(read, xs)))",
+        "        xs = [blend(row, xs) + w * u for row, w in zip(split(sinkhorn(carry, 20), n), split(write, n))]",
+        "        k += 1",
+        "    x = sum(xs) / n",
+        "x = norm(x)",
+        heads=1,
+        **LLAMA,
+    ),
+    program(
+        "DenseFormer",
+        "outputs = [x]",
+        "for l in range(L):",
+        "    for F in attention, ffn:",
+        "        x = x + F(norm(x))",
+        "    outputs += [x]",
+        "    x = blend(learned([0] * (l + 1) + [1]), outputs)",
+        "x = norm(x)",
+        layers=3,
+        activation="gelu",
+        causal=False,
+    ),
+    program(
+        "a value residual and gated attention",
+        "for l in range(L):",
+        "    h = norm(x)",
+        "    v = linear(h)",
+        "    if l == 0:",
+        "        first = v",
+        "    x = x + attention(h, v=0.5 * first + 0.5 * v, gate=sigmoid(linear(h)))",
+        "    x = x + ffn(norm(x), out_gain=0)",
+        "x = norm(x)",
+    ),
+    program(
+        "one block, looped",
+        "norm1, attend, norm2, feed = shared(norm), shared(attention), shared(norm), shared(ffn)",
+        "for l in range(L):",
+        "    x = x + attend(norm1(x))",
+        "    x = x + feed(norm2(x))",
+        "x = norm(x)",
+        layers=3,
+        heads=1,
+        **LLAMA,
+    ),
+    program(
+        "norms by hand",
+        "c = x - mean(x)",
+        "x = x + attention(learned(1, d) * c / sqrt(mean(c ** 2) + 1e-5) + learned(0, d))",
+        "x = x + ffn(learned(1, d) * erf(learned(0.5) * x + learned(0)) + learned(0, d))",
+        activation="gelu",
+        causal=False,
+    ),
+    program(
+        "every curve, powers and division by a value",
+        "h = norm(x); p = abs(h) + 0.5",
+        "x = x + F(gelu(h) / p + silu(h) * log(p) + exp(-p) + p ** -1.5 + h ** 3 / 9 + 1 / sqrt(p))"
+        " / learned(2, d) ** 0.5",
+    ),
+    program(
+        "values of other widths, joined and split",
+        "a, b, c = split(linear(norm(x), 9), 3)",
+        "h = cat([softmax(a) * b, learned([1, -2]), mean(c), vector([0.5]), a / (2 + mean(vector([1, 2])) * c ** 2)])",
+        "x = x + F(linear(norm(h, gain=0.5)) + linear(learned(1, 5)))",
+    ),
+    program(
+        "blends of every shape, and of one value twice",
+        "u = F(norm(x))",
+        "x = blend(linear(x, 5) / 4 + 0.5, [x, u, x, learned(0, d), mean(u)])",
+        "x = blend(sinkhorn(learned([0, 1, 2, 0]), 1), [x, u, u, x]) * blend(vector([0.5]), [learned(1, d)]) + x / 2",
+    ),
+    program(
+        "a matrix of three by three, balanced twice, on a large batch",
+        "rows = split(sinkhorn(linear(norm(x), 9), 2), 3)",
+        "xs = [x, attention(norm(x)), ffn(norm(x))]",
+        "x = sum(blend(row, xs) / (i + 1) for i, row in enumerate(rows))",
+        size=LARGE,
+        tokens=37,
+    ),
+    program(
+        "every kind of norm in a model of Dynamic Tanh",
+        "x = x + attention(norm(x, center=True, gain=2) + norm(x, affine=False))",
+        "x = x + ffn(norm(x, center=True, affine=False) + norm(x, center=False) + norm(x, gain=0.5))",
+        norm="dyt",
+    ),
+    program(
+        "given q, k and v, with QK-norm, RoPE and a gate for each token",
+        "h = norm(x)",
+        "x = x + attention(h, q=h, k=linear(h), gate=sigmoid(linear(h, 1)), inner_norm=True, out_gain=0.5)",
+        "x = x + attention(h, v=learned(1, d) * h, q=learned(0.5, d), v_norm=True) + ffn(h, gain=2, out_gain=0.25)",
+        heads=1,
+        qkNorm=True,
+        positions="rope",
+        bias=True,
+    ),
+    program(
+        "weights shared before, in and after the loop",
+        "n, m, f, a = shared(norm), shared(linear), shared(ffn), shared(attention)",
+        "x = m(n(x, center=False), gain=0.5)",
+        "for l in range(L):",
+        "    x = x + f(n(f(norm(x), inner_norm=True))) + a(m(x), qk_norm=True) + a(n(x))",
+        "x = n(x) + m(x)",
+        bias=True,
+        step=MUON | {"weightDecay": 2},
+    ),
+    program(
+        "slices, swaps and nested loops",
+        "xs, y = [x, 0.5 * x], x",
+        "for l in range(L):",
+        "    for i, (s, c) in enumerate(zip(xs[::-2], [0.5, -1]), 1):",
+        "        xs += [attention(norm(s)) * c if (l + i) % 2 else ffn(norm(s)) / i]",
+        "    x, y = y + sum(xs[-2:]), x / len(xs)",
+        "x = norm(x + y)",
+        layers=3,
+    ),
+]
+
+FILES = {"models": MODELS, "papers": PAPERS, "programs": PROGRAMS + MIXING}

@@ -15,6 +15,7 @@ import equation
 import measure
 import papers
 import programs
+import streams
 from cases import FILES, Case
 from model import Config, Transformer, Wiring
 
@@ -62,7 +63,7 @@ def plain(value: object) -> object:
 
 def wiring_of(placement: str | dict) -> Wiring:
     if isinstance(placement, str):
-        return papers.WIRINGS.get(placement, equation.wiring)
+        return (papers.WIRINGS | streams.WIRINGS).get(placement, equation.wiring)
     return programs.wiring if "program" in placement else equation.wiring
 
 

@@ -21,6 +21,7 @@ class Config:
     width: int
     heads: int
     kvHeads: int | None = None
+    headSize: int | None = None
     hidden: int | None = None
     placement: str | dict = "pre"
     norm: str = "layer"
@@ -39,6 +40,7 @@ class Config:
 
     def __post_init__(self) -> None:
         self.kvHeads = self.kvHeads or self.heads
+        self.headSize = self.headSize or self.width // self.heads
         self.hidden = self.hidden or 4 * self.width
 
 
@@ -62,8 +64,8 @@ class Transformer:
         self.wiring = wiring
         self.initial_value = initial_value
         self.parameters: dict[str, Tensor] = {}
-        # What a fresh model would hold: the value of each learned scale, and each matrix's factor where it is not 1.
-        self.starts: dict[str, float] = {}
+        # What a fresh model would hold: learned numbers, and the factor of each norm and matrix where it is not 1.
+        self.starts: dict[str, float | list[float]] = {}
         self.gains: dict[str, float] = {}
         self.trace = Trace()
 
@@ -72,9 +74,10 @@ class Transformer:
             self.parameters[name] = self.initial_value(name, shape).requires_grad_()
         return self.parameters[name]
 
-    def learned(self, name: str, start: float, size: int = 1) -> Tensor:
-        self.starts[name] = float(start)
-        return self.parameter(name, size)
+    def learned(self, name: str, start: float | list[float], size: int = 1) -> Tensor:
+        is_list = isinstance(start, list)
+        self.starts[name] = [float(each) for each in start] if is_list else float(start)
+        return self.parameter(name, len(start) if is_list else size)
 
     def boundary(self, x: Tensor) -> None:
         self.trace.boundaries.append(x)
@@ -95,15 +98,22 @@ class Transformer:
     def rms_norm(self, name: str, x: Tensor) -> Tensor:
         return F.rms_norm(x, x.shape[-1:], self.parameter(f"{name}.gain", x.shape[-1]), self.config.eps)
 
-    def norm(self, name: str, x: Tensor, on: bool = True) -> Tensor:
+    def norm(self, name: str, x: Tensor, on: bool = True, kind: str | None = None) -> Tensor:
+        kind = kind or self.config.norm
         if not on:
             return x
-        if self.config.norm == "rms":
+        if kind == "rms":
             return self.rms_norm(name, x)
         gain, bias = (self.parameter(f"{name}.{part}", x.shape[-1]) for part in ("gain", "bias"))
-        if self.config.norm == "dyt":
+        if kind == "dyt":
             return gain * torch.tanh(self.parameter(f"{name}.alpha", 1) * x) + bias
         return F.layer_norm(x, x.shape[-1:], gain, bias, self.config.eps)
+
+    def bare_norm(self, x: Tensor, kind: str) -> Tensor:
+        """A norm without parameters."""
+        if kind == "dyt":
+            return torch.tanh(0.5 * x)
+        return (F.rms_norm if kind == "rms" else F.layer_norm)(x, x.shape[-1:], eps=self.config.eps)
 
     def rotate(self, x: Tensor) -> Tensor:
         """Channels i and i + half of a head are one complex number, turned in proportion to the position."""
@@ -130,30 +140,37 @@ class Transformer:
         inner_norm: bool = False,
         gain: float = 1,
         qk_gain: float = 1,
+        out_gain: float = 1,
+        q: Tensor | None = None,
+        k: Tensor | None = None,
+        v: Tensor | None = None,
+        gate: Tensor | float = 1,
+        call: str | None = None,
     ) -> Tensor:
+        """`name` is that of its parameters, and `call` that of its scores, if they differ."""
         config = self.config
-        size = config.width // config.heads
 
-        def project(part: str, heads: int, gain: float) -> Tensor:
-            return self.linear(f"{name}.{part}", x, heads * size, gain).unflatten(-1, (heads, size)).transpose(1, 2)
+        def project(part: str, given: Tensor | None, heads: int, gain: float) -> Tensor:
+            joined = self.linear(f"{name}.{part}", x, heads * config.headSize, gain) if given is None else given
+            return joined.expand(*x.shape[:2], -1).unflatten(-1, (heads, config.headSize)).transpose(1, 2)
 
-        q, k = project("q", config.heads, qk_gain), project("k", config.kvHeads, qk_gain)
-        v = project("v", config.kvHeads, gain)
+        q, k = project("q", q, config.heads, qk_gain), project("k", k, config.kvHeads, qk_gain)
+        v = project("v", v, config.kvHeads, gain)
         if config.qkNorm if qk_norm is None else qk_norm:
             q, k = self.rms_norm(f"{name}.qNorm", q), self.rms_norm(f"{name}.kNorm", k)
         if v_norm:
             v = self.rms_norm(f"{name}.vNorm", v)
         if config.positions == "rope":
             q, k = self.rotate(q), self.rotate(k)
-        self.trace.scores[name] = self.scores(q, k)
+        scores = self.trace.scores[call or name] = self.scores(q, k)
         if config.attentionCap:
-            mixed = self.trace.scores[name].softmax(-1) @ v.repeat_interleave(config.heads // config.kvHeads, dim=1)
+            mixed = scores.softmax(-1) @ v.repeat_interleave(config.heads // config.kvHeads, dim=1)
         else:
             mixed = F.scaled_dot_product_attention(q, k, v, is_causal=config.causal, enable_gqa=True)
-        joined = self.norm(f"{name}.innerNorm", mixed.transpose(1, 2).flatten(2), inner_norm)
-        return self.linear(f"{name}.out", joined, config.width, gain)
+        joined = self.norm(f"{name}.innerNorm", gate * mixed.transpose(1, 2).flatten(2), inner_norm)
+        return self.linear(f"{name}.out", joined, config.width, gain * out_gain)
 
-    def ffn(self, name: str, x: Tensor, *, inner_norm: bool = False, gain: float = 1) -> Tensor:
+    def ffn(self, name: str, x: Tensor, *, inner_norm: bool = False, gain: float = 1, out_gain: float = 1) -> Tensor:
         config = self.config
         up = self.linear(f"{name}.up", x, config.hidden, gain)
         match config.activation:
@@ -167,7 +184,8 @@ class Transformer:
                 hidden = F.silu(up)
             case "swiglu":
                 hidden = F.silu(self.linear(f"{name}.gate", x, config.hidden, gain)) * up
-        return self.linear(f"{name}.down", self.norm(f"{name}.innerNorm", hidden, inner_norm), config.width, gain)
+        hidden = self.norm(f"{name}.innerNorm", hidden, inner_norm)
+        return self.linear(f"{name}.down", hidden, config.width, gain * out_gain)
 
     def embed(self, inputs: Tensor, types: Tensor | None) -> Tensor:
         config = self.config

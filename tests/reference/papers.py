@@ -1,6 +1,7 @@
 """The presets beyond the one equation, each written from the source that its docstring names, in that source's terms.
 
 None is derived from the preset's program. Only the parameters' names follow it, so that weights can be compared.
+Those with several streams are in streams.py.
 """
 
 import math
@@ -28,7 +29,7 @@ def stack_of(block: Callable[[Transformer, str, Tensor], Tensor], final_norm: bo
     return wiring
 
 
-def branch(model: Transformer, block: str, sublayer: str, x: Tensor, **options: float) -> Tensor:
+def branch(model: Transformer, block: str, sublayer: str, x: Tensor, **options: float | Tensor) -> Tensor:
     """A sublayer whose output joins the stream as it is."""
     name = f"{block}.{sublayer}"
     return model.update(name, getattr(model, sublayer)(name, x, **options))
@@ -64,34 +65,6 @@ def bottom_to_top(model: Transformer, block: str, bottom: Tensor) -> Tensor:
     return model.norm(f"{block}.norm2", bottom + top)
 
 
-def resi_dual(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
-    """microsoft/ResiDual, ResiDualDecoder with its default scales of 1."""
-    terms = [x]
-    model.boundary(x)
-    for _, block in blocks(model):
-        for sublayer, norm in ("attention", "norm1"), ("ffn", "norm2"):
-            terms.append(branch(model, block, sublayer, x))
-            x = model.norm(f"{block}.{norm}", terms[-1] + x)
-        model.boundary(x)
-    return x + model.norm("norm1", sum(terms)), False
-
-
-def siamese_norm(model: Transformer, bounded: Tensor) -> tuple[Tensor, bool]:
-    """Qwen-Applications/SiameseNorm, Block and forward_features of the DeiT model."""
-    unbounded = bounded
-    model.boundary(bounded)
-    for index, block in blocks(model):
-        for sublayer, first in ("attention", 1), ("ffn", 4):
-            post_norm, pre_norm, input_norm = (f"{block}.norm{first + offset}" for offset in range(3))
-            bounded = model.norm(post_norm, bounded)
-            fused = model.norm(input_norm, bounded + model.norm(pre_norm, unbounded))
-            written = getattr(model, sublayer)(f"{block}.{sublayer}", fused)
-            bounded = bounded + model.update(f"{block}.{sublayer}", written / (2 * index + 2) ** 0.5)
-            unbounded = unbounded + written
-        model.boundary(bounded)
-    return model.norm("norm3", model.norm("norm1", bounded) + model.norm("norm2", unbounded)), False
-
-
 def gpas(model: Transformer, block: str, x: Tensor) -> Tensor:
     """dandingsky/GPAS, GPASBlock in a pre_gpas layer: both sublayers share one gate."""
     gate = F.silu(model.learned(f"{block}.learned1", 0))
@@ -99,62 +72,6 @@ def gpas(model: Transformer, block: str, x: Tensor) -> Tensor:
         summed = x + branch(model, block, sublayer, model.norm(f"{block}.{norm}", x))
         x = summed - gate * summed.detach()
     return x
-
-
-# From a model, a block's name and a sublayer's index: the weights that read the streams, mix them, and write to them.
-type Connections = Callable[[Transformer, str, int], tuple[Tensor, Tensor, Tensor]]
-
-
-def two_streams(connections: Connections) -> Wiring:
-    """arXiv 2409.19606, algorithms 1 to 3, with an expansion rate of 2."""
-
-    def wiring(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
-        model.boundary(x)
-        first, second = x, x.clone()  # the profile follows the first stream
-        for index, block in blocks(model):
-            for position, sublayer in enumerate(("attention", "ffn")):
-                hidden = torch.stack([first, second], dim=-2)
-                read, mix, write = connections(model, block, 2 * index + position)
-                name = f"{block}.{sublayer}"
-                output = getattr(model, sublayer)(name, model.norm(f"{block}.norm{position + 1}", read @ hidden))
-                written = torch.einsum("btd,n->btnd", output, write)
-                model.update(name, written[..., 0, :])
-                first, second = (mix @ hidden + written).unbind(-2)
-            model.boundary(first)
-        return model.norm("norm1", first + second), False
-
-    return wiring
-
-
-def scalars(model: Transformer, block: str, layer: int, starts: list[float]) -> Tensor:
-    """One sublayer's learned numbers."""
-    before = layer % 2 * len(starts)
-    return torch.cat([model.learned(f"{block}.learned{before + i + 1}", start) for i, start in enumerate(starts)])
-
-
-def static_connections(model: Transformer, block: str, layer: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Algorithm 2 with dynamic=False: A_m starts as a unit vector that takes turns, A_r as I, and B as ones."""
-    a_m, a_r, b = torch.eye(2)[layer % 2], torch.eye(2), torch.ones(2, 1)
-    values = scalars(model, block, layer, [*a_m.tolist(), *torch.cat([a_r, b], dim=1).flatten().tolist()])
-    rows = values[2:].view(2, 3)
-    return values[:2], rows[:, :2], rows[:, 2]
-
-
-def sinkhorn_knopp(logits: Tensor) -> Tensor:
-    matrix = logits.exp()
-    for _ in range(20):
-        matrix = matrix / matrix.sum(0, keepdim=True)
-        matrix = matrix / matrix.sum(1, keepdim=True)
-    return matrix
-
-
-def constrained_connections(model: Transformer, block: str, layer: int) -> tuple[Tensor, Tensor, Tensor]:
-    """arXiv 2512.24880, equations 7 to 9, with the biases alone. The paper gives them no starting values."""
-    lean = 2 * (-1) ** layer
-    pre, res, post = scalars(model, block, layer, [lean, -lean, 4, 0, 0]).split([2, 1, 2])
-    # The projection ignores a shift of any row or column, so one of the four logits says all.
-    logits = F.pad(2 * res, (0, 3)).view(2, 2)
-    return pre.sigmoid(), sinkhorn_knopp(logits), 2 * post.sigmoid()
 
 
 def highway(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
@@ -201,17 +118,138 @@ def dynamic_tanh(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
     return dyt("", 2, 0.2, x), False
 
 
+def derf(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
+    """zlab-princeton/Derf, the patch for nanoGPT, with its default alphas."""
+    width = model.config.width
+
+    def dynamic_erf(prefix: str, first: int, h: Tensor) -> Tensor:
+        weight, alpha, shift, bias = (
+            model.learned(f"{prefix}learned{first + offset}", start, size)
+            for offset, (start, size) in enumerate([(1, width), (1, 1), (0, 1), (0, width)])
+        )
+        return torch.addcmul(bias, weight, torch.erf(torch.addcmul(shift, alpha, h)))
+
+    x = x * model.learned("learned1", math.sqrt(width))
+    model.boundary(x)
+    for _, block in blocks(model):
+        x = x + branch(model, block, "attention", dynamic_erf(f"{block}.", 1, x))
+        x = x + branch(model, block, "ffn", dynamic_erf(f"{block}.", 5, x))
+        model.boundary(x)
+    return dynamic_erf("", 2, x), False
+
+
+def attention_residuals(layers_per_group: Callable[[int], int] | None = None) -> Wiring:
+    """arXiv 2603.15031: the full form, or the block form of its figure 2. The queries start at zero."""
+
+    def attend(model: Transformer, block: str, position: int, sources: list[Tensor]) -> Tensor:
+        values = torch.stack(sources)
+        keys = model.rms_norm(f"{block}.norm{2 * position + 2}", values)
+        logits = model.matrix(f"{block}.linear{position + 1}", keys, 1, gain=0).squeeze(-1)
+        return torch.einsum("sbt,sbtd->btd", logits.softmax(0), values)
+
+    def wiring(model: Transformer, hidden: Tensor) -> tuple[Tensor, bool]:
+        model.boundary(hidden)
+        finished, partial = [], hidden
+        for index, block in blocks(model):
+            for position, sublayer in enumerate(("attention", "ffn")):
+                output = branch(model, block, sublayer, model.norm(f"{block}.norm{2 * position + 1}", hidden))
+                if layers_per_group is None or (position == 0 and index % layers_per_group(model.config.layers) == 0):
+                    finished.append(partial)
+                    partial = output
+                else:
+                    partial = partial + output
+                hidden = attend(model, block, position, [*finished, partial])
+            model.boundary(hidden)
+        return model.norm("norm1", hidden), False
+
+    return wiring
+
+
+def pre_norm(model: Transformer, block: str, x: Tensor) -> Tensor:
+    x = x + branch(model, block, "attention", model.norm(f"{block}.norm1", x))
+    return x + branch(model, block, "ffn", model.norm(f"{block}.norm2", x))
+
+
+def dense_former(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
+    """epfml/DenseFormer, DWAModules with a dilation and a period of 1."""
+    model.boundary(x)
+    accumulated = x[None]
+    for _, block in blocks(model):
+        accumulated = torch.cat([accumulated, pre_norm(model, block, x)[None]])
+        alphas = model.learned(f"{block}.learned1", torch.eye(len(accumulated))[-1].tolist())
+        x = torch.einsum("s,sbtd->btd", alphas, accumulated)
+        model.boundary(x)
+    return model.norm("norm1", x), False
+
+
+def res_former(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
+    """Zcchill/Value-Residual-Learning, LlamaAttention of modeling_llama_resformer.py."""
+    config = model.config
+    model.boundary(x)
+    for index, block in blocks(model):
+        normed = model.norm(f"{block}.norm1", x)
+        values = model.matrix(f"{block}.linear1", normed, config.kvHeads * config.headSize)
+        if index == 0:
+            first_values = values
+        else:
+            values = torch.lerp(first_values, values, 0.5)
+        x = x + branch(model, block, "attention", normed, v=values)
+        x = x + branch(model, block, "ffn", model.norm(f"{block}.norm2", x))
+        model.boundary(x)
+    return x, True
+
+
+def gated_attention(model: Transformer, block: str, x: Tensor) -> Tensor:
+    """qiuzh20/gated_attention, Qwen3Attention with elementwise_attn_output_gate."""
+    normed = model.norm(f"{block}.norm1", x)
+    gate_score = model.matrix(f"{block}.linear1", normed, model.config.heads * model.config.headSize)
+    x = x + branch(model, block, "attention", normed, gate=gate_score.sigmoid())
+    return x + branch(model, block, "ffn", model.norm(f"{block}.norm2", x))
+
+
+def u_net(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
+    """KellerJordan/modded-nanogpt, the record of 2024-11-10. It has no odd depths: here their middle block is plain."""
+    half = model.config.layers // 2
+    names = [block for _, block in blocks(model)]
+    encoder, decoder = names[:half], names[len(names) - half :]
+    skips = []
+    model.boundary(x)
+    for block in names:
+        if block in decoder:
+            x = x + model.learned(f"{block}.learned1", 1) * skips.pop()
+        x = pre_norm(model, block, x)
+        if block in encoder:
+            skips.append(x)
+        model.boundary(x)
+    return model.norm("norm1", x), False
+
+
+def universal(model: Transformer, x: Tensor) -> tuple[Tensor, bool]:
+    """tensorflow/tensor2tensor, universal_transformer_basic without its timing signals."""
+    model.boundary(x)
+    for _, step in blocks(model):
+        attended = model.attention("blocks.0.attention", model.norm("blocks.0.norm1", x), call=f"{step}.attention")
+        x = x + model.update(f"{step}.attention", attended)
+        x = x + model.update(f"{step}.ffn", model.ffn("blocks.0.ffn", model.norm("blocks.0.norm2", x)))
+        model.boundary(x)
+    return model.norm("norm1", x), False
+
+
 WIRINGS: dict[str, Wiring] = {
     "parallel": stack_of(parallel, final_norm=True),
     "subln": stack_of(sub_ln, final_norm=True),
     "hybrid": stack_of(hybrid_norm, final_norm=True),
     "b2t": stack_of(bottom_to_top, final_norm=False),
-    "residual": resi_dual,
-    "siamese": siamese_norm,
     "gpas": stack_of(gpas, final_norm=True),
-    "hyper": two_streams(static_connections),
-    "mhc": two_streams(constrained_connections),
     "highway": highway,
     "keel": stack_of(keel, final_norm=False),
     "dyt": dynamic_tanh,
+    "derf": derf,
+    "attnres": attention_residuals(),
+    "attnres-block": attention_residuals(lambda layers: math.ceil(layers / 8)),
+    "denseformer": dense_former,
+    "value-residual": res_former,
+    "gated-attention": stack_of(gated_attention, final_norm=True),
+    "unet": u_net,
+    "looped": universal,
 }

@@ -20,7 +20,8 @@ export function placementApi(core: Core): PlacementApi {
     return [corePlacement(checked), layers, width] as const;
   }
   return {
-    placements: () => core.presets().flatMap(({ released, program: _, group: __, ...preset }) => (released ? [preset] : [])),
+    placements: () =>
+      core.presets().flatMap(({ released, program: _, group: __, ...preset }) => (released ? [preset] : [])),
     catalogue: () => core.presets().map(({ released: _, ...entry }) => entry),
     functions: () => core.functions(),
     wiring: (placement, options) => unwrap("wiring", core.wiring(...read("wiring", placement, options))),
