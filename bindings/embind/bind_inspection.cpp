@@ -42,12 +42,18 @@ val resultOf(const PretrainedProfile& profile) {
       return record({{"channel", val(entry.channel)}, {"token", val(entry.token)}, {"value", val(entry.value)}});
     });
   };
+  const auto writer = [](const Writer& each) {
+    if (each.block == Name::noBlock) return val::null();
+    return record(
+        {{"block", val(each.block)}, {"sublayer", val(each.isFfn ? "ffn" : "attention")}, {"value", val(each.value)}});
+  };
   val result = toJs(profile);
   extend(result, {{"tokenStream", rows(profile.tokenStream)},
                   {"medianStream", array(profile.medianStream)},
                   {"firstStream", array(profile.firstStream)},
                   {"medianEntry", array(profile.medianEntry)},
                   {"largestChannels", array(profile.largestChannels, entries)},
+                  {"largestWriter", array(profile.largestWriter, writer)},
                   {"firstTokenAttention", rows(profile.firstTokenAttention)}});
   return result;
 }
@@ -143,10 +149,20 @@ class Inspection {
   }
 
   void addPredictions(const val& asked) {
-    Transformer<T>& model = *model_;
+    const int boundary = get<int>(asked, "boundary");
+    Transformer<T>& model = boundary < model_->config().layers ? lensAt(boundary) : *model_;
     model.requireRoom(model.forwardPlan(), {.batch = agenda_.batch(), .scoresTokens = true});
     agenda_.forward(model, model.forwardPlan());
     takePredictions(agenda_, model, get<Index>(asked, "top"), predictions_, agenda_.template own<double>());
+  }
+
+  Transformer<T>& lensAt(int boundary) {
+    try {
+      return agenda_.template own<Transformer<T>>(throughLens(model_->architecture(), boundary), *model_);
+    } catch (const Error& cause) {
+      refuse("boundary", sentence({"is one at which the code after the model's loop cannot run: ", cause.path,
+                                   cause.path.empty() ? "" : " ", cause.problem}));
+    }
   }
 
   std::shared_ptr<Transformer<T>> model_;
@@ -164,7 +180,10 @@ template <class T>
 val inspect(std::shared_ptr<Transformer<T>> model, const val& batch, const val& request) {
   return guarded([&] {
     // Between its parts, the model may train on.
-    if (!request["depthUse"].isUndefined() && !model->config().frozen) model = model->snapshot();
+    if (!request["depthUse"].isUndefined() && !model->config().frozen) {
+      model = std::make_shared<Transformer<T>>(model->architecture(), *model);
+      model->weights().stopSharing();
+    }
     return val(std::make_shared<Inspection<T>>(model, batch, request));
   });
 }

@@ -4,6 +4,7 @@
 
 #include "experiments/trace.h"
 #include "model_handle.h"
+#include "wiring/own_program.h"
 
 namespace normlab::js {
 namespace {
@@ -22,10 +23,26 @@ val describeModel(const val& config, bool withShapes) {
   });
 }
 
+val programOf(const val& source) {
+  return guarded([&] {
+    const ModelConfig config = readConfig(source);
+    return val(ownProgram(config.placement, config.layers, config.width, config.finalNorm.value_or(false)));
+  });
+}
+
 template <class T>
 class ModelHandle {
  public:
-  explicit ModelHandle(std::shared_ptr<Transformer<T>> model) : model_(std::move(model)) {}
+  explicit ModelHandle(const std::shared_ptr<Transformer<T>>& model) : model_(model), original_(model) {}
+
+  val rewire(const std::string& program) {
+    return guarded([&] {
+      const auto handle = std::make_shared<ModelHandle>(original_);
+      handle->model_ =
+          std::make_shared<Transformer<T>>(Architecture(rewired(original_->config(), program)), *original_);
+      return val(handle);
+    });
+  }
 
   val parameters() { return namedTensors(&Weights<T>::valuesOf); }
 
@@ -123,6 +140,7 @@ class ModelHandle {
         .function("gradients", &ModelHandle::gradients)
         .function("profile", &ModelHandle::profile)
         .function("step", &ModelHandle::step)
+        .function("rewire", &ModelHandle::rewire)
         .function("inspect", &ModelHandle::inspect);
     return binding;
   }
@@ -148,6 +166,8 @@ class ModelHandle {
   }
 
   std::shared_ptr<Transformer<T>> model_;
+  /// The model itself, unless that is a rewiring of this one.
+  std::shared_ptr<Transformer<T>> original_;
   std::unique_ptr<Stepper<T>> stepper_;
   Batch batch_;
 };
@@ -174,6 +194,7 @@ template val handleOf(std::shared_ptr<Transformer<double>>);
 
 EMSCRIPTEN_BINDINGS(model) {
   emscripten::function("describeModel", describeModel);
+  emscripten::function("programOf", programOf);
   emscripten::function("createModel", createModel);
   ModelHandle<float>::bind("ModelF32")
       .function("writePiece", &ModelHandle<float>::writePiece)

@@ -31,7 +31,8 @@ ModelConfig readConfig(const val& source) {
                      .frozen = weights != "trainable",
                      .streamed = weights == "streamed"};
   config.readOptions(OptionReader{source});
-  return config;
+  const auto rewiring = getOptional<std::string>(source, "rewiring");
+  return rewiring ? rewired(config, *rewiring) : config;
 }
 
 TextbookSpec readTextbookSpec(const val& options) {

@@ -104,6 +104,7 @@ export type {
   Passes,
   Profile,
   ResolvedConfig,
+  RewiredModel,
   StepOptions,
   StreamProfile,
   TapOptions,

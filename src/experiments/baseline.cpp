@@ -28,8 +28,7 @@ std::vector<Span> spansOf(const Graph& graph) {
   return spans;
 }
 
-}  // namespace
-
+/// The values that the stages before `first` make and the rest of a forward pass reads.
 std::vector<ValueId> carriedInto(const Graph& graph, int first) {
   const std::vector<Span> spans = spansOf(graph);
   std::vector<ValueId> carried;
@@ -38,6 +37,8 @@ std::vector<ValueId> carriedInto(const Graph& graph, int first) {
       carried.push_back(value);
   return carried;
 }
+
+}  // namespace
 
 template <class T>
 Baseline<T>::Baseline(Agenda<T>& agenda, const std::vector<ValueId>& wanted)

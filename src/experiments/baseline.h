@@ -7,9 +7,6 @@
 
 namespace normlab {
 
-/// The values that the stages before `first` make and the rest of a forward pass reads.
-std::vector<ValueId> carriedInto(const Graph& graph, int first);
-
 /// A pass that is the baseline's up to some stage, and differs from there on.
 template <class T>
 struct Detour {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kernels/row_statistics.h"
+#include "wiring/parts.h"
 
 namespace normlab {
 namespace {
@@ -11,11 +12,9 @@ namespace {
 /// The indices of a block's parameters, by their names within it. In a rewired model a name may come twice.
 std::multimap<std::string, std::ptrdiff_t> parametersByName(const Graph& graph, int block) {
   std::multimap<std::string, std::ptrdiff_t> indices;
-  for (const Parameter& parameter : graph.parametersOf(block + 1)) {
-    Name name = parameter.name;
-    name.block = Name::noBlock;
-    indices.emplace(name.text(), &parameter - graph.parameters.data());
-  }
+  for (const Parameter& parameter : graph.parametersOf(block + 1))
+    if (parameter.name.block != Name::noBlock)
+      indices.emplace(nameInBlock(parameter.name), &parameter - graph.parameters.data());
   return indices;
 }
 
@@ -33,13 +32,37 @@ bool exchangeParameters(Graph& graph, int block) {
   return true;
 }
 
+/// A lens that cannot be built leaves its loss undefined.
+void unlessRefused(const std::function<void()>& build) {
+  try {
+    build();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+/// What the lenses read, which the model itself may have dropped by the end of its loop.
+std::vector<ValueId> readByLenses(const Architecture& model) {
+  const WireId first = model.circuit.startOf(model.config.layers + 1);
+  std::vector<ValueId> values;
+  for (int boundary = 0; boundary < model.config.layers; ++boundary) {
+    unlessRefused([&] {
+      const std::vector<WireId> readers =
+          lowerThroughLens(model.config.placement, model.circuit, boundary).lastReaders();
+      for (WireId wire = 0; wire < first; ++wire)
+        if (readers[wire] >= first) values.push_back(model.layout.values[wire]);
+    });
+  }
+  return values;
+}
+
 }  // namespace
 
 template <class T>
 DepthProber<T>::DepthProber(Agenda<T>& agenda, DepthQuestions asked)
     : agenda_(agenda),
       layers_(agenda.model().config().layers),
-      baseline_(agenda),
+      baseline_(agenda, asked.lens ? readByLenses(agenda.model().architecture()) : std::vector<ValueId>{}),
       previous_(static_cast<Index>(agenda.batch().positions()), agenda.model().config().width),
       result_{.angles = std::vector(layers_ + 1, Series(layers_ + 1)),
               .lens = Series(layers_ + 1, undefined),
@@ -77,22 +100,22 @@ void DepthProber<T>::measureAngles() {
 template <class T>
 void DepthProber<T>::lookThroughLens(int boundary) {
   Transformer<T>& model = agenda_.model();
-  if (carriedInto(model.graph(), layers_ + 1) != std::vector{model.graph().boundaries.back()}) return;
-  baseline_.take({.firstStage = layers_ + 1, .model = model, .xFrom = boundary});
-  score(model, result_.lens[boundary], &result_.guesses[boundary]);
+  Transformer<T>* lens = nullptr;
+  unlessRefused(
+      [&] { lens = &agenda_.template own<Transformer<T>>(throughLens(model.architecture(), boundary), model); });
+  if (lens == nullptr) return;
+  baseline_.take({.firstStage = layers_ + 1, .model = *lens});
+  score(*lens, result_.lens[boundary], &result_.guesses[boundary]);
 }
 
 template <class T>
 void DepthProber<T>::silence(int block) {
   Transformer<T>& model = agenda_.model();
-  Request request{boundaryTaps(model.graph())};
-  for (const auto& [name, value] : model.graph().labels) {
-    const std::string_view stem = name.stem;
-    if (name.block == block && name.hasPart("output") && (stem == "attention" || stem == "ffn"))
-      request.taps.push_back({value});
-  }
-  const auto observer = [this, block](int boundary, View<T> x) {
-    if (boundary > layers_) return void(x.flat().setZero());
+  const auto& [config, circuit, graph, layout] = model.architecture();
+  Request request{boundaryTaps(graph)};
+  for (WireId wire = circuit.startOf(block + 1); wire < circuit.stageEnds[block + 1]; ++wire)
+    if (circuit[wire].isSublayer()) request.silenced.emplace_back(layout.nodeEnds[wire - 1], layout.nodeEnds[wire]);
+  const auto observer = [this, block](int boundary, In<T> x) {
     if (boundary > block + 1) result_.effect[block][boundary - 1] = effectOn(boundary - 1, x);
     copy<T>(x, previous_);
   };

@@ -45,7 +45,8 @@ PretrainedProfiler::PretrainedProfiler(Agenda<float>& agenda, Objective objectiv
     : tokens_(agenda.batch().tokens),
       probes_(admittedProbes(agenda, objective, taps)),
       meter_(result_, agenda.model().config(), agenda.batch()),
-      magnitudes_(static_cast<Index>(agenda.batch().positions()), agenda.model().config().width) {
+      magnitudes_(static_cast<Index>(agenda.batch().positions()), agenda.model().config().width),
+      writers_(magnitudes_.size()) {
   result_.firstTokenAttention.resize(agenda.model().config().layers);
   const Observer<float> show = [this, observer](int tap, View<float> values) {
     const auto own = static_cast<int>(probes_.probes.size());
@@ -63,8 +64,12 @@ PretrainedProfiler::PretrainedProfiler(Agenda<float>& agenda, Objective objectiv
 
 void PretrainedProfiler::read(Probes::Probe probe, In<float> values) {
   meter_.read(probe, values);
-  if (probe.reading == Probes::Reading::boundary) readBoundary(values);
-  if (probe.reading != Probes::Reading::firstShare) return;
+  using enum Probes::Reading;
+  if (probe.reading == boundary && probe.index == 0) readWrite(values, Name::noBlock, false);
+  if (probe.reading == boundary) readBoundary(values);
+  if (probe.reading == attentionUpdate || probe.reading == ffnUpdate)
+    readWrite(values, probe.index, probe.reading == ffnUpdate);
+  if (probe.reading != firstShare) return;
   Series& shares = result_.firstTokenAttention[probe.index];
   shares.resize(values.cols);
   for (Index at = 0; at < values.size(); ++at) shares[at % values.cols] += double{values.data[at]} / values.rows;
@@ -79,6 +84,15 @@ void PretrainedProfiler::readBoundary(In<float> x) {
   magnitudes_.flat() = x.flat().abs();
   result_.medianEntry.push_back(medianOf(std::span(magnitudes_.data, magnitudes_.size())));
   result_.largestChannels.push_back(largestChannels(x));
+  const Entry& peak = result_.largestChannels.back().front();
+  result_.largestWriter.push_back(writers_.data()[peak.token * x.cols + peak.channel]);
+}
+
+void PretrainedProfiler::readWrite(In<float> values, int block, bool isFfn) {
+  for (Index at = 0; at < writers_.size(); ++at)
+    if (Writer& writer = writers_.data()[at];
+        block == Name::noBlock || std::abs(values.data[at]) > std::abs(writer.value))
+      writer = {static_cast<std::int16_t>(block), isFfn, values.data[at]};
 }
 
 PretrainedProfile profileFrozen(Transformer<float>& model, Batch batch, Objective objective) {

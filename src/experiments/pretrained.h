@@ -15,6 +15,14 @@ struct Entry {
   double value;
 };
 
+/// The largest of all that sublayers have added to one number of the stream.
+struct Writer {
+  /// Name::noBlock where nothing that was added is larger than the number's start.
+  std::int16_t block;
+  bool isFfn;
+  float value;
+};
+
 /// docs/checkpoints.md defines each field.
 struct PretrainedProfile : StreamProfile {
   // For each boundary
@@ -23,6 +31,7 @@ struct PretrainedProfile : StreamProfile {
   Series firstStream;
   Series medianEntry;
   std::vector<std::vector<Entry>> largestChannels;
+  std::vector<Writer> largestWriter;
   /// [block][head]
   std::vector<Series> firstTokenAttention;
 };
@@ -41,12 +50,15 @@ class PretrainedProfiler {
  private:
   void read(Probes::Probe probe, In<float> values);
   void readBoundary(In<float> x);
+  void readWrite(In<float> values, int block, bool isFfn);
 
   Index tokens_;
   Probes probes_;
   PretrainedProfile result_;
   Meter<float> meter_;
   Tensor<float> magnitudes_;
+  /// For each number of the stream.
+  Buffer<Writer> writers_;
 };
 
 /// For a model that holds its weights.

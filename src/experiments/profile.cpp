@@ -50,7 +50,7 @@ Job profileJob(const ModelConfig& config, BatchShape batch, Objective objective)
           .gradients = config.frozen ? Gradients::ofTaps : Gradients::ofTapsAndParameters,
           .scoresTokens = !objective.projection,
           .logitCopies = config.frozen ? 0 : 1,
-          .streamCopies = config.frozen ? 2 : 1};
+          .streamCopies = config.frozen ? 4 : 1};
 }
 
 Cost estimateProfile(const Architecture& model, const Job& job) {

@@ -40,7 +40,13 @@ class Planner {
   void forwardPass() {
     for (int stage = 0; stage < graph_.stageCount(); ++stage) {
       for (int node = graph_.startOf(stage).nodes; node < graph_.stageEnds[stage].nodes; ++node) {
-        forward(node);
+        if (const auto silent = std::ranges::find(request_.silenced, node, &std::pair<int, int>::first);
+            silent != request_.silenced.end()) {
+          node = silent->second - 1;
+          placeOf_[outputsOf(node).front()] = emit(Step::Action::zero, outputsOf(node).front(), nowhere);
+        } else {
+          forward(node);
+        }
         for (const ValueId value : outputsOf(node))
           valueTaps_.forEach(value, [&](int tap) { show(tap, placeOf_[value]); });
         needsGradient_[outputsOf(node).front()] |= hasUseForGradient(node) ? 1 : 0;

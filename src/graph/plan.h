@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "graph/graph.h"
@@ -30,6 +31,9 @@ struct Request {
   bool recompute = false;
   /// No gradient reaches these values, as if each were read through `detach`.
   std::vector<ValueId> stopped{};
+  /// In a forward pass, the nodes of each range, from its first to before its second, only give zeros as their last
+  /// result.
+  std::vector<std::pair<int, int>> silenced{};
 };
 
 /// A tap for each boundary, in order.

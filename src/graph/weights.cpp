@@ -27,9 +27,30 @@ WeightLayout::WeightLayout(const Graph& graph, int scalarBytes, Residence reside
 
 template <class T>
 Weights<T>::Weights(const Graph& graph, Residence residence)
-    : graph_(graph), layout_(graph, sizeof(T), residence), values_(Buffer<T>::zeros(layout_.size)) {
+    : graph_(graph),
+      layout_(graph, sizeof(T), residence),
+      values_(std::make_shared<Buffer<T>>(Buffer<T>::zeros(layout_.size))) {
   if (residence == Residence::whole)
     for (int stage = 0; stage < graph.stageCount(); ++stage) restart(stage);
+}
+
+template <class T>
+Weights<T>::Weights(const Graph& graph, Weights& source)
+    : graph_(graph), layout_(source.layout_), values_(source.values_) {
+  layout_.offsets.clear();
+  for (const Parameter& parameter : graph.parameters) {
+    const Parameter& same = source.find(parameter.name.text());
+    if (same.rows != parameter.rows || same.cols != parameter.cols)
+      refuse(parameter.name.text(), "has another shape in this model");
+    layout_.offsets.push_back(source.layout_.offsets[&same - source.graph_.parameters.data()]);
+  }
+}
+
+template <class T>
+void Weights<T>::stopSharing() {
+  const auto own = std::make_shared<Buffer<T>>(layout_.size);
+  std::copy_n(values_->data(), own->size(), own->data());
+  values_ = own;
 }
 
 template <class T>
@@ -66,7 +87,7 @@ void Weights<T>::write(const Parameter& parameter, const Piece<T>& piece) {
 
 template <class T>
 void Weights<T>::allocateGradients() {
-  if (gradients_.size() == 0) gradients_ = Buffer<T>::zeros(layout_.size);
+  if (gradients_->size() == 0) *gradients_ = Buffer<T>::zeros(layout_.size);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -31,7 +32,11 @@ class Weights {
  public:
   /// Gains and other constants get their starting values, and matrices are zero.
   explicit Weights(const Graph& graph, Residence residence = Residence::whole);
+  /// Shares the numbers of `source`, which must have each parameter by name and shape. The gradients are its own.
+  Weights(const Graph& graph, Weights& source);
 
+  /// Takes a copy of the numbers that it shared.
+  void stopSharing();
   /// Sets the constants of a stage, for Residence::oneStage.
   void restart(int stage);
   /// Each matrix comes from a stream of its own name, so it is the same in every model that has it.
@@ -44,12 +49,12 @@ class Weights {
 
   [[nodiscard]] const Parameter& find(const std::string& name);
   [[nodiscard]] const WeightLayout& layout() const { return layout_; }
-  [[nodiscard]] View<T> values() { return values_.view(); }
-  [[nodiscard]] View<T> gradients() { return gradients_.view(); }
-  [[nodiscard]] View<T> valuesOf(const Parameter& parameter) { return rangeOf(values_, parameter); }
+  [[nodiscard]] View<T> values() { return values_->view(); }
+  [[nodiscard]] View<T> gradients() { return gradients_->view(); }
+  [[nodiscard]] View<T> valuesOf(const Parameter& parameter) { return rangeOf(*values_, parameter); }
   /// Empty until there are gradients.
-  [[nodiscard]] View<T> gradientsOf(const Parameter& parameter) { return rangeOf(gradients_, parameter); }
-  [[nodiscard]] Count bytes() const { return values_.bytes() + gradients_.bytes(); }
+  [[nodiscard]] View<T> gradientsOf(const Parameter& parameter) { return rangeOf(*gradients_, parameter); }
+  [[nodiscard]] Count bytes() const { return values_->bytes() + gradients_->bytes(); }
 
  private:
   View<T> rangeOf(Buffer<T>& buffer, const Parameter& parameter) const {
@@ -59,8 +64,8 @@ class Weights {
 
   const Graph& graph_;
   WeightLayout layout_;
-  Buffer<T> values_;
-  Buffer<T> gradients_;
+  std::shared_ptr<Buffer<T>> values_;
+  std::shared_ptr<Buffer<T>> gradients_ = std::make_shared<Buffer<T>>();
   std::unordered_map<std::string, const Parameter*> byName_;
 };
 

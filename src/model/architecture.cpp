@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "model/initialisation.h"
+#include "wiring/parts.h"
 
 namespace normlab {
 namespace {
@@ -196,6 +197,17 @@ Architecture::Architecture(ModelConfig given) : config(std::move(given)) {
   circuit = lower(config.placement, config.layers, config.width);
   config.finalNorm = config.finalNorm.value_or(circuit.wantsFinalNorm);
   layout = Builder(graph, config).build(circuit);
+}
+
+Architecture::Architecture(ModelConfig given, Circuit lowered)
+    : config(std::move(given)), circuit(std::move(lowered)), layout(Builder(graph, config).build(circuit)) {}
+
+ModelConfig rewired(ModelConfig config, std::string_view program) {
+  config.placement = {
+      .program = std::make_shared<Program>(parseProgram(program, Dialect::rewiring)),
+      .parts = std::make_shared<Parts>(config.placement, config.layers, config.width, config.finalNorm)};
+  config.finalNorm = false;
+  return config;
 }
 
 }  // namespace normlab

@@ -39,11 +39,8 @@ Transformer<T>::Transformer(const ModelConfig& config, const Job& purpose, Initi
 }
 
 template <class T>
-std::shared_ptr<Transformer<T>> Transformer<T>::snapshot() {
-  const auto model = std::make_shared<Transformer>(config(), Job{}, InitialWeights::empty);
-  copy<T>(weights_.values(), model->weights_.values());
-  return model;
-}
+Transformer<T>::Transformer(Architecture model, Transformer& source)
+    : model_(std::move(model)), weights_(model_.graph, source.weights_), workspace_(source.workspace_) {}
 
 template <class T>
 const Plan& Transformer<T>::forwardPlan() {
@@ -57,15 +54,15 @@ void Transformer<T>::requireRoom(const Plan& plan, const Job& job) {
   const bool trains = job.gradients == Gradients::ofTapsAndParameters;
   const Count weights = trains ? weights_.bytes() : Buffer<T>::bytesOf(weights_.layout().size);
   const auto arena =
-      static_cast<Count>(std::min(static_cast<double>(runner_.arenaBytes()), plan.arenaBytes(job.batch, sizeof(T))));
-  const Count slice = std::min(logitSlice_.bytes(), logitSlice(job.batch, config()).bytes(sizeof(T)));
+      static_cast<Count>(std::min(static_cast<double>(runner().arenaBytes()), plan.arenaBytes(job.batch, sizeof(T))));
+  const Count slice = std::min(workspace_->logitSlice.bytes(), logitSlice(job.batch, config()).bytes(sizeof(T)));
   normlab::requireRoom(model_, plan, job, weights + arena + (job.scoresTokens ? slice : 0));
 }
 
 template <class T>
 void Transformer<T>::reserve(const Plan& plan, const Job& job) {
   requireRoom(plan, job);
-  runner_.start(graph(), plan, weights_, {job.batch});
+  runner().start(graph(), plan, weights_, {job.batch});
   if (job.scoresTokens) logitRows(job.batch);
 }
 
@@ -86,18 +83,18 @@ template <class T>
 void Transformer<T>::start(const Batch& batch, const Plan& plan) {
   validate(batch);
   const bool lacksGradients = plan.gradients == Gradients::ofTapsAndParameters && weights_.gradients().size() == 0;
-  if (!runner_.isLaidOut(plan, batch) &&
-      (lacksGradients || plan.arenaBytes(batch, sizeof(T)) > static_cast<double>(runner_.arenaBytes())))
+  if (!runner().isLaidOut(plan, batch) &&
+      (lacksGradients || plan.arenaBytes(batch, sizeof(T)) > static_cast<double>(runner().arenaBytes())))
     requireRoom(plan, {batch, plan.gradients, plan.gradients != Gradients::none && !batch.targets.empty()});
-  runner_.start(graph(), plan, weights_, {batch, &batch});
+  runner().start(graph(), plan, weights_, {batch, &batch});
   gradients_ = plan.gradients;
 }
 
 template <class T>
 In<T> Transformer<T>::forward(const Batch& batch, const Plan& plan, const Observer<T>& observer) {
   start(batch, plan);
-  runner_.forward(observer);
-  return runner_.output();
+  runner().forward(observer);
+  return runner().output();
 }
 
 template <class T>
@@ -119,11 +116,11 @@ Tensor<T> Transformer<T>::logits(In<T> x) {
 template <class T>
 View<T> Transformer<T>::logitRows(BatchShape batch) {
   const Extent slice = logitSlice(batch, config());
-  if (slice.bytes(sizeof(T)) > logitSlice_.bytes()) {
-    logitSlice_ = {};
-    logitSlice_ = Buffer<T>::zeros(slice.bytes(sizeof(T)) / Count{sizeof(T)});
+  if (slice.bytes(sizeof(T)) > workspace_->logitSlice.bytes()) {
+    workspace_->logitSlice = {};
+    workspace_->logitSlice = Buffer<T>::zeros(slice.bytes(sizeof(T)) / Count{sizeof(T)});
   }
-  return {logitSlice_.data(), static_cast<Index>(slice.rows), slice.cols, slice.stride};
+  return {workspace_->logitSlice.data(), static_cast<Index>(slice.rows), slice.cols, slice.stride};
 }
 
 template <class T>
@@ -131,7 +128,7 @@ void Transformer<T>::subtractLogits(BatchShape batch, View<T> from) {
   const View<T> slice = logitRows(batch);
   for (Index top = 0; top < from.rows; top += slice.rows) {
     const Index rows = std::min(slice.rows, from.rows - top);
-    head().logits(runner_.output().rowRange(top, rows), slice.rowRange(0, rows));
+    head().logits(runner().output().rowRange(top, rows), slice.rowRange(0, rows));
     for (Index row = 0; row < rows; ++row) from.rowArray(top + row) -= slice.rowArray(row);
   }
 }
@@ -139,20 +136,20 @@ void Transformer<T>::subtractLogits(BatchShape batch, View<T> from) {
 template <class T>
 double Transformer<T>::crossEntropy(const Batch& batch, View<T> outputGradient, Scoring scoring) {
   validateTargets(batch);
-  return head().crossEntropy(runner_.output(), batch, logitRows(batch), outputGradient, scoring);
+  return head().crossEntropy(runner().output(), batch, logitRows(batch), outputGradient, scoring);
 }
 
 template <class T>
 double Transformer<T>::differentiate(const Batch& batch, Objective objective) {
-  const View<T> gradient = runner_.outputGradient();
-  return objective.projection ? project<T>(runner_.output(), gradient, *objective.projection)
+  const View<T> gradient = runner().outputGradient();
+  return objective.projection ? project<T>(runner().output(), gradient, *objective.projection)
                               : crossEntropy(batch, gradient, objective.scoring);
 }
 
 template <class T>
 double Transformer<T>::backward(const Batch& batch, const Observer<T>& observer, Objective objective) {
   const double value = differentiate(batch, objective);
-  runner_.backward(observer);
+  runner().backward(observer);
   return value;
 }
 

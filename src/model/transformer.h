@@ -26,17 +26,16 @@ class Transformer {
  public:
   /// Refuses, before it allocates, unless `purpose` will fit as well.
   explicit Transformer(const ModelConfig& config, const Job& purpose = {}, InitialWeights = InitialWeights::random);
+  /// A variation on `source`, which shares its weights and its working memory.
+  Transformer(Architecture model, Transformer& source);
   Transformer(const Transformer&) = delete;
   Transformer& operator=(const Transformer&) = delete;
-
-  /// The model as it stands, which no later change to its weights reaches.
-  [[nodiscard]] std::shared_ptr<Transformer> snapshot();
 
   [[nodiscard]] const Architecture& architecture() const { return model_; }
   [[nodiscard]] const ModelConfig& config() const { return model_.config; }
   [[nodiscard]] const Graph& graph() const { return model_.graph; }
   [[nodiscard]] Weights<T>& weights() { return weights_; }
-  [[nodiscard]] Runner<T>& runner() { return runner_; }
+  [[nodiscard]] Runner<T>& runner() { return workspace_->runner; }
   /// For a pass that looks at nothing and keeps nothing.
   const Plan& forwardPlan();
 
@@ -67,14 +66,18 @@ class Transformer {
   double backward(const Batch& batch, const Observer<T>& observer = {}, Objective objective = {});
 
  private:
+  struct Workspace {
+    Runner<T> runner;
+    Buffer<T> logitSlice;
+  };
+
   void validate(const Batch& batch) const;
   double crossEntropy(const Batch& batch, View<T> outputGradient, Scoring scoring);
 
   Architecture model_;
   Weights<T> weights_;
-  Runner<T> runner_;
+  std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   Plan forwardPlan_;
-  Buffer<T> logitSlice_;
   Gradients gradients_ = Gradients::none;
 };
 

@@ -210,26 +210,32 @@ class CallReader {
   }
 
   void share() {
+    const bool isPart = call_.shared->part != nullptr;
     if (const Operation* first = firstCall()) {
       const auto makesMatrices = [](const Operation& call) {
         return std::array{call.given[0] == 0, call.given[1] == 0, call.given[2] == 0};
       };
       const auto widthRead = [this](const Operation& call) { return recorder_.shapeOf(call.inputs.front()).width; };
-      const bool sameWidths =
-          widthRead(*first) == widthRead(operation_) && first->shape.width == operation_.shape.width;
+      const Index firstReads = isPart ? call_.shared->partReads : widthRead(*first);
+      const bool sameWidths = firstReads == widthRead(operation_) && first->shape.width == operation_.shape.width;
+      const std::string maker = isPart ? "the model" : "line " + std::to_string(first->position.line);
       if (!sameWidths || first->factor != operation_.factor || first->keywords != operation_.keywords ||
           makesMatrices(*first) != makesMatrices(operation_))
-        refuseAt(call_.position, sentence({"this call has other ", sameWidths ? "keywords" : "widths",
-                                           " than the one in line ", std::to_string(first->position.line),
-                                           " that made its parameters", recorder_.where(), "; make them the same"}));
+        refuseAt(call_.position,
+                 sentence({"this call has other ", sameWidths ? "keywords" : "widths", " than the one in ", maker,
+                           " that made its parameters", recorder_.where(), "; make them the same"}));
     } else {
       call_.shared->firstCall = recorder_.circuit.size();
     }
     operation_.firstCall = call_.shared->firstCall;
+    if (!isPart) return;
+    operation_.owner = call_.shared->part->owner;
+    operation_.isBorrowed = operation_.owner.isShared = true;
   }
 
-  /// Null unless this is a later call of a shared function.
+  /// Null unless this is a later call of a shared function, or the call of a part.
   [[nodiscard]] const Operation* firstCall() const {
+    if (call_.shared != nullptr && call_.shared->part != nullptr) return call_.shared->part;
     const WireId first = call_.shared != nullptr ? call_.shared->firstCall : noWire;
     return first == noWire ? nullptr : &recorder_.circuit[first];
   }

@@ -61,6 +61,8 @@ struct Operation {
   std::array<std::uint8_t, attentionInputs.size()> given{};
   /// Of a shared function's call: the call that made the parameters, which may be this one.
   WireId firstCall = noWire;
+  /// In a rewiring: `owner` names parameters that the model has already.
+  bool isBorrowed = false;
   /// Of its taps.
   Name name{};
   /// Of its parameters, which is `name` unless they are shared.
@@ -71,6 +73,9 @@ struct Operation {
   [[nodiscard]] Verb verb() const { return function->verb; }
   [[nodiscard]] FunctionClass kind() const { return function->kind; }
   [[nodiscard]] bool isSublayer() const { return kind() == FunctionClass::sublayer; }
+  /// It is of a function that has parameters, which a norm with affine=False lacks all the same.
+  [[nodiscard]] bool isPart() const { return function->canBeShared() || verb() == Verb::learned; }
+  [[nodiscard]] bool hasParameters() const { return isPart() && keywords.affine; }
   /// It has parameters of its own, one input at most, and no keyword but `gain`.
   [[nodiscard]] bool isPlain() const { return keywords == Keywords{} && inputs.size() <= 1 && firstCall == noWire; }
 };
@@ -109,5 +114,9 @@ enum class Sublayers : std::uint8_t {
 };
 
 Circuit lower(const Placement& placement, int layers, Index width, Sublayers sublayers = Sublayers::attentionAndFfn);
+
+/// The circuit `whole` of this placement, but its last stage runs on the variables as they stood at a boundary. It
+/// refuses where that stage cannot run, or makes a call with parameters that it does not make in `whole`.
+Circuit lowerThroughLens(const Placement& placement, const Circuit& whole, int boundary);
 
 }  // namespace normlab

@@ -13,7 +13,7 @@ class Cursor {
  public:
   using Words = std::initializer_list<std::string_view>;
 
-  explicit Cursor(std::string_view source) : tokens_(tokenise(source)) {}
+  Cursor(std::string_view source, Dialect dialect) : tokens_(tokenise(source, dialect)) {}
 
   /// Past the end, it is the `end` token.
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {

@@ -62,7 +62,12 @@ Syntax ExpressionParser::power() {
 
 Syntax ExpressionParser::primary() {
   Syntax result = atom();
-  while (isAny({"[", "("})) {
+  while (isAny({"[", "(", "."})) {
+    if (accept(".")) {
+      if (!isName()) unexpected("the name of a part, such as attention or norm1");
+      result = with(leaf(Kind::attribute, next()), std::move(result));
+      continue;
+    }
     const Position position = result.position;
     result = is("[") ? subscript(std::move(result))
                      : arguments(with({.kind = Kind::apply, .position = position}, std::move(result)));

@@ -6,6 +6,7 @@
 #include "wiring/equation.h"
 #include "wiring/lists.h"
 #include "wiring/operators.h"
+#include "wiring/parts.h"
 
 namespace normlab {
 namespace {
@@ -13,19 +14,32 @@ namespace {
 /// Runs the program as Python would, except that what is done to a value is written down instead of done.
 class Lowering {
  public:
-  Lowering(const Program& program, int layers, Index width, Sublayers sublayers)
-      : program_(program), layers_(layers), sublayers_(sublayers), recorder_(width), variables_(program.names.size()) {
+  Lowering(const Placement& placement, int layers, Index width, Sublayers sublayers)
+      : program_(*placement.program),
+        parts_(placement.parts.get()),
+        layers_(layers),
+        sublayers_(sublayers),
+        recorder_(width),
+        variables_(program_.names.size()) {
     variables_[Program::x] = Object(WireId{0});
     variables_[Program::L] = Constant::whole(layers);
     variables_[Program::d] = Constant::whole(static_cast<double>(width));
     variables_[Program::True] = truth(true);
     variables_[Program::False] = truth(false);
+    if (parts_ == nullptr) return;
+    recorder_.isRewiring = true;
+    variables_[Program::blocks] = parts_->blocks(recorder_);
+    variables_[Program::outside] = Object(PartHolder{Name::noBlock});
+    variables_[Program::finalNorm] = parts_->finalNorm();
   }
 
-  Circuit run() {
+  /// The code after the loop gets the variables as they stood at this boundary.
+  Circuit run(int boundary) {
     Circuit& circuit = recorder_.circuit;
     circuit.boundaries.push_back(stage(program_.before));
+    std::vector<std::optional<Object>> earlier;
     for (recorder_.block = 0; recorder_.block < layers_; ++recorder_.block) {
+      if (recorder_.block == boundary) earlier = variables_;
       variables_[Program::l] = Constant::whole(recorder_.block);
       circuit.boundaries.push_back(stage(program_.block));
     }
@@ -34,6 +48,7 @@ class Lowering {
         !program_.writesLoopOut && !isNorm(circuit[circuit.boundaries.back()]) &&
         std::ranges::any_of(std::span(circuit.operations).subspan(circuit.startOf(layers_)), isNorm);
     recorder_.block = Name::noBlock;
+    if (boundary < layers_) variables_ = std::move(earlier);
     circuit.output = stage(program_.after);
     return recorder_.finish();
   }
@@ -115,6 +130,7 @@ class Lowering {
       case Kind::comprehension: return comprehension(node);
       case Kind::index:
       case Kind::slice: return subscript(node);
+      case Kind::attribute: return part(node);
       default: break;
     }
     if (isIterator(node)) refuseAt(node.position, "zip and enumerate stand only after the \"in\" of a \"for\"");
@@ -132,6 +148,8 @@ class Lowering {
 
   [[gnu::noinline]] Object refuseName(const Syntax& name) {
     if (name.variable == Program::l) refuseAt(name.position, "l has no value yet; use it under \"for l in range(L):\"");
+    if (parts_ != nullptr && name.variable == Program::finalNorm)
+      refuseAt(name.position, "this model has no norm before its head, so there is no final_norm; leave it out");
     if (const Function* function = findFunction(name.text))
       refuseAt(name.position, sentence({name.text, " has no value", recorder_.where(),
                                         "; as a function, call it: ", function->usage}));
@@ -215,8 +233,13 @@ class Lowering {
 
   [[gnu::noinline]] Object call(const Syntax& node) {
     if (node.text == "shared") return share(node);
+    if (node.text == "iter" || node.text == "next") return iterate(node);
     const bool isApplied = node.kind == Kind::apply;
     const Term callee = isApplied ? term(node.children[0]) : Term{};
+    if (const PartHolder* holder = callee.object.holder(); holder != nullptr && holder->block != Name::noBlock) {
+      const WireId x = recorder_.stream(onlyArgument(node, "blocks[l](x)"), "what a block takes");
+      return parts_->callBlock(recorder_, holder->block, x, node.position);
+    }
     SharedFunction* shared = callee.object.function();
     if (isApplied && shared == nullptr) refuseCallee(node.children[0], callee);
 
@@ -254,7 +277,41 @@ class Lowering {
     return function;
   }
 
+  // Only in a rewiring
+
+  [[gnu::noinline]] Object part(const Syntax& node) {
+    const Term holder = term(node.children[0]);
+    if (holder.object.holder() == nullptr)
+      recorder_.refuseKind(holder, "what stands before \".\"", "a block, such as blocks[l], or outside");
+    return parts_->find(recorder_, *holder.object.holder(), node.text, node.position);
+  }
+
+  [[gnu::noinline]] Object iterate(const Syntax& node) {
+    const Term argument = onlyArgument(node, "next(iter(list))");
+    if (node.text == "iter") {
+      const std::vector<Object>& items = recorder_.items(argument, "what iter takes");
+      recorder_.spend(static_cast<double>(items.size()), node.position);
+      // Lists limit their depth, so nothing that holds a list may hide inside one.
+      for (const Object& item : items)
+        if (item.list() != nullptr || item.iterator() != nullptr)
+          recorder_.refuseKind({item, argument.position}, "each item", "a part or a value");
+      return Object(std::make_shared<Iterator>(Iterator{items}));
+    }
+    Iterator* iterator = argument.object.iterator();
+    if (iterator == nullptr) recorder_.refuseKind(argument, "what next takes", "what iter gave");
+    if (iterator->taken == iterator->items.size())
+      refuseAt(node.position, sentence({"this iterator has no items left", recorder_.where()}));
+    return iterator->items[iterator->taken++];
+  }
+
+  Term onlyArgument(const Syntax& call, std::string_view usage) {
+    if (call.children.size() != (call.kind == Kind::apply ? 2 : 1) || call.children.back().kind == Kind::keyword)
+      refuseAt(call.position, sentence({"this call takes one argument, and no keyword; write ", usage}));
+    return term(call.children.back());
+  }
+
   const Program& program_;
+  const Parts* parts_;
   int layers_;
   Sublayers sublayers_;
   Recorder recorder_;
@@ -269,8 +326,31 @@ class Lowering {
 }  // namespace
 
 Circuit lower(const Placement& placement, int layers, Index width, Sublayers sublayers) {
-  Circuit circuit = Lowering(*placement.program, layers, width, sublayers).run();
+  Circuit circuit = Lowering(placement, layers, width, sublayers).run(layers);
   if (placement.releasedNames) giveReleasedNames(circuit);
+  return circuit;
+}
+
+Circuit lowerThroughLens(const Placement& placement, const Circuit& whole, int boundary) {
+  Circuit circuit = Lowering(placement, whole.layers(), whole[0].shape.width, Sublayers::attentionAndFfn).run(boundary);
+  const WireId first = whole.startOf(whole.layers() + 1);
+  std::copy_n(whole.operations.begin(), first, circuit.operations.begin());
+  // With shorter lists the calls come to other numbers, so each is known by where it is written.
+  std::vector<Operation> unclaimed(whole.operations.begin() + first, whole.operations.end());
+  for (Operation& call : std::span(circuit.operations).subspan(first)) {
+    if (!call.hasParameters() || call.isBorrowed) continue;
+    if (call.firstCall != noWire && &circuit[call.firstCall] != &call) {
+      call.owner = circuit[call.firstCall].owner;
+      continue;
+    }
+    const auto same = std::ranges::find_if(unclaimed, [&](const Operation& other) {
+      return other.function == call.function && other.position.line == call.position.line &&
+             other.position.column == call.position.column;
+    });
+    if (same == unclaimed.end()) refuseAt(call.position, "the model has no parameters for this call");
+    call.owner = same->owner;
+    unclaimed.erase(same);
+  }
   return circuit;
 }
 

@@ -8,16 +8,21 @@ namespace {
 
 class StatementParser : ExpressionParser {
  public:
-  explicit StatementParser(std::string_view source) : ExpressionParser(source) {}
+  StatementParser(std::string_view source, Dialect dialect) : ExpressionParser(source, dialect) {
+    program.dialect = dialect;
+    if (isRewiring()) program.names.insert(program.names.end(), {"blocks", "outside", "final_norm"});
+  }
 
   Program run() {
-    if (is(Token::Kind::end)) refuseAt({1, 1}, "the program is empty; start with x = x + F(norm(x))");
+    if (is(Token::Kind::end) && !isRewiring()) refuseAt({1, 1}, "the program is empty; start with x = x + F(norm(x))");
     while (!is(Token::Kind::end)) statement(program.writesLoopOut ? program.after : program.before);
     if (bareF && (program.writesLoopOut || hasForF_))
       refuseAt(*bareF, "F has no meaning here; put this line under \"for F in attention, ffn:\"");
     // Inside the loop that the short form adds, it would make L times as many blocks.
     if (misnamedBlockLoop_ && !program.writesLoopOut)
       refuseAt(*misnamedBlockLoop_, "the loop over blocks counts with l; write \"for l in range(L):\"");
+    if (!program.writesLoopOut && isRewiring())
+      refuseAt({1, 1}, "a rewiring writes its loop out, as in \"for l in range(L): x = blocks[l](x)\"");
     if (!program.writesLoopOut) std::swap(program.block, program.before);
     if (bareF) {
       Syntax loop{.kind = Kind::forF, .position = {1, 1}, .children = std::exchange(program.block, {})};
@@ -28,6 +33,8 @@ class StatementParser : ExpressionParser {
   }
 
  private:
+  [[nodiscard]] bool isRewiring() const { return program.dialect == Dialect::rewiring; }
+
   void statement(std::vector<Syntax>& into) {
     if (is(Token::Kind::indent))
       refuseAt(peek().position, "this line is indented, but the one before it opens no block; line it up");
@@ -129,6 +136,6 @@ class StatementParser : ExpressionParser {
 
 }  // namespace
 
-Program parseProgram(std::string_view source) { return StatementParser(source).run(); }
+Program parseProgram(std::string_view source, Dialect dialect) { return StatementParser(source, dialect).run(); }
 
 }  // namespace normlab

@@ -24,6 +24,8 @@ std::span<const Preset> presets();
 /// The first presets, which `lab.placements()` lists. They fit the equation of equation.h, and have its names.
 inline constexpr std::size_t releasedPresets = 10;
 
+class Parts;
+
 /// A wiring program, parsed.
 struct Placement {
   static Placement ofPreset(std::string_view name = "pre");
@@ -31,7 +33,9 @@ struct Placement {
 
   std::shared_ptr<const Program> program;
   /// Its parameters are named by their role in the equation, where those of other programs are numbered.
-  bool releasedNames;
+  bool releasedNames = false;
+  /// Of a rewiring: what it calls.
+  std::shared_ptr<const Parts> parts{};
 };
 
 }  // namespace normlab

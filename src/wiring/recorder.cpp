@@ -63,7 +63,9 @@ void Recorder::refuseKind(const Term& term, std::string_view role, std::string_v
 
 std::string Recorder::describe(const Object& object) const {
   if (object.constant() != nullptr) return "a constant";
-  if (object.function() != nullptr) return "a shared function";
+  if (object.function() != nullptr) return isRewiring ? "a function" : "a shared function";
+  if (object.holder() != nullptr) return object.holder()->block == Name::noBlock ? "outside" : "a block";
+  if (object.iterator() != nullptr) return "an iterator";
   if (object.list() != nullptr) return "a list";
   return circuit.isStream(object.wire()) ? "a stream" : "a value of the shape " + shapeText(shapeOf(object.wire()));
 }
@@ -89,6 +91,10 @@ Object Recorder::add(Operation operation) {
   if (circuit.size() > maxOperations)
     refuseAt(operation.position, "all blocks together may have at most 262144 operations; use fewer layers or loops",
              Error::Code::limit);
+  if (isRewiring && operation.hasParameters() && !operation.isBorrowed)
+    refuseAt(operation.position,
+             sentence({"a rewiring can make no new parameters; use the model's own, such as blocks[l].",
+                       operation.function->name, operation.isSublayer() ? "" : "1"}));
   operation.name = {operation.function->name, static_cast<std::int16_t>(block)};
   circuit.operations.push_back(std::move(operation));
   return Object(circuit.size() - 1);
@@ -123,6 +129,7 @@ Circuit Recorder::finish() {
       if (reuses != (isShared && operation.firstCall != wire)) continue;
       const int number = ++counts[operation.name.block + 1][operation.function - functions.data()];
       operation.name.number = operation.isSublayer() && number == 1 ? 0 : number;
+      if (operation.isBorrowed) continue;
       operation.owner = circuit[isShared ? operation.firstCall : wire].name;
       operation.owner.isShared = isShared;
     }

@@ -40,6 +40,7 @@ class Recorder {
 
   Circuit circuit;
   int block = Name::noBlock;
+  bool isRewiring = false;
 
  private:
   [[nodiscard]] std::string describe(const Object& object) const;

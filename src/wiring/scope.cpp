@@ -16,7 +16,11 @@ bool isReserved(std::string_view word) {
 
 class Scope {
  public:
-  explicit Scope(const Program& program) : names_(program.names), isAssigned_(names_.size()) {}
+  explicit Scope(const Program& program)
+      : names_(program.names), isAssigned_(names_.size()), isRewiring_(program.dialect == Dialect::rewiring) {
+    if (isRewiring_)
+      isAssigned_[Program::blocks] = isAssigned_[Program::outside] = isAssigned_[Program::finalNorm] = true;
+  }
 
   void findTargets(const Syntax& node) {
     if (node.kind == Syntax::Kind::assign) declare(node.children[0], false);
@@ -51,7 +55,8 @@ class Scope {
       call.children.insert(call.children.begin(),
                            {Syntax::Kind::name, std::exchange(call.text, {}), call.position, {}, 0, variable});
     } else if (call.text != "F" && findFunction(call.text) == nullptr) {
-      std::vector<std::string> known{"F"};
+      if (isRewiring_ && (call.text == "iter" || call.text == "next")) return;
+      std::vector<std::string> known{isRewiring_ ? "final_norm" : "F"};
       for (const Function& function : functions)
         if (!function.usage.empty()) known.emplace_back(function.name);
       refuseWord(call.position, call.text, "a function", std::move(known));
@@ -71,6 +76,7 @@ class Scope {
 
   const std::vector<std::string>& names_;
   std::vector<bool> isAssigned_;
+  bool isRewiring_;
 };
 
 }  // namespace

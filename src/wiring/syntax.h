@@ -37,6 +37,8 @@ struct Syntax {
     loop,    // an `over` and a suite
     suite,   // statements
     forF,    // statements
+    // Only in a rewiring
+    attribute,  // the part's name; what stands before the point
   };
 
   Kind kind;
@@ -50,21 +52,25 @@ struct Syntax {
   int height = 1;
 };
 
+/// A rewiring makes no parameters, and calls the parts of a model instead.
+enum class Dialect : std::uint8_t { wiring, rewiring };
+
 /// Both short forms are written out: `block` is the body of the loop over blocks, and F stands only in a forF.
 struct Program {
-  /// The first of `names`, in this order.
-  enum Variable : std::uint8_t { x, l, L, d, True, False };
+  /// The first of `names`, in this order. Only a rewiring has the last three.
+  enum Variable : std::uint8_t { x, l, L, d, True, False, blocks, outside, finalNorm };
 
   std::vector<Syntax> before;
   std::vector<Syntax> block;
   std::vector<Syntax> after;
   std::vector<std::string> names{"x", "l", "L", "d", "True", "False"};
   bool writesLoopOut = false;
+  Dialect dialect = Dialect::wiring;
 };
 
 inline constexpr int maxNesting = 64;
 
 /// Every refusal has a position.
-Program parseProgram(std::string_view source);
+Program parseProgram(std::string_view source, Dialect dialect = Dialect::wiring);
 
 }  // namespace normlab

@@ -20,7 +20,7 @@ bool continuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0U)
 
 class Tokeniser {
  public:
-  explicit Tokeniser(std::string_view source) : source_(source) {
+  Tokeniser(std::string_view source, Dialect dialect) : source_(source), isRewiring_(dialect == Dialect::rewiring) {
     if (source.starts_with(byteOrderMark)) at_ = byteOrderMark.size();
   }
 
@@ -83,6 +83,7 @@ class Tokeniser {
     }
     for (const std::string_view symbol : symbols)
       if (source_.substr(at_).starts_with(symbol)) return add(Token::Kind::symbol, symbol.size());
+    if (peek() == '.' && isRewiring_) return add(Token::Kind::symbol, 1);
     refuseCharacter();
   }
 
@@ -138,8 +139,9 @@ class Tokeniser {
   void advance(std::size_t bytes) {
     for (const std::size_t end = at_ + bytes; at_ < end; ++at_) {
       if (continuesCharacter(peek())) continue;
-      if (++characters_ > maxProgramLength)
-        refuseAt(position_, "a program may have at most 8192 characters; shorten it", Error::Code::limit);
+      if (const int most = isRewiring_ ? maxRewiringLength : maxProgramLength; ++characters_ > most)
+        refuseAt(position_, sentence({"a program may have at most ", std::to_string(most), " characters; shorten it"}),
+                 Error::Code::limit);
       const bool endsLine = isLineBreak(peek()) && lineBreakLength(0) == 1;
       position_ = endsLine ? Position{position_.line + 1, 1} : Position{position_.line, position_.column + 1};
     }
@@ -159,6 +161,7 @@ class Tokeniser {
   }
 
   std::string_view source_;
+  bool isRewiring_;
   std::size_t at_ = 0;
   int characters_ = 0;
   Position position_{1, 1};
@@ -170,6 +173,6 @@ class Tokeniser {
 
 }  // namespace
 
-std::vector<Token> tokenise(std::string_view source) { return Tokeniser(source).run(); }
+std::vector<Token> tokenise(std::string_view source, Dialect dialect) { return Tokeniser(source, dialect).run(); }
 
 }  // namespace normlab

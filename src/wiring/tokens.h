@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/error.h"
+#include "wiring/syntax.h"
 
 namespace normlab {
 
@@ -18,9 +18,11 @@ struct Token {
 };
 
 inline constexpr int maxProgramLength = 8192;
+/// A rewiring writes both sublayers out, and names each part.
+inline constexpr int maxRewiringLength = 8 * maxProgramLength;
 
 /// Splits UTF-8 as Python does: comments and blank lines go, and so do line breaks inside brackets.
 /// Each statement ends with a newline, each indent is matched by a dedent, and the last token is `end`.
-std::vector<Token> tokenise(std::string_view source);
+std::vector<Token> tokenise(std::string_view source, Dialect dialect);
 
 }  // namespace normlab

@@ -93,6 +93,52 @@ test("angles are those between the hidden states", async () => {
   expect((await model.depthUse(batch)).angles).toEqual(expected);
 });
 
+describe("the lens", () => {
+  const BLOCK = "    for F in attention, ffn:\n        x = x + F(norm(x))";
+  const loop = (before: string, inside: string, after: string) => `${before}\nfor l in range(L):\n${inside}\n${after}`;
+
+  test.each([
+    ["pre", "pre"],
+    ["post", "post"],
+    ["two streams", loop("y = x", `${BLOCK}\n    y = y + tanh(x)`, "x = norm(x) + norm(y)")],
+    ["a value that no later block reads", loop("y = x", `    y = linear(x)\n${BLOCK}`, "x = norm(x + y)")],
+    ["a list and a count", loop("xs = [x]", `${BLOCK}\n    xs += [x]`, "x = norm(sum(xs) / len(xs))")],
+  ])("is the model cut short, with %s", async (name, program) => {
+    using model = shaken({ placement: name === program ? name : { program } });
+    const { lens, guesses } = await model.depthUse(batch);
+    for (const boundary of range(1, layers + 1)) {
+      using short = lab.createModel({ ...model.config, layers: boundary });
+      const kept = Object.keys(short.parameters()).map((name) => [name, model.parameters()[name]]);
+      short.setParameters(Object.fromEntries(kept));
+      expect(lens[boundary]).toBe(lossOf(short));
+      expect(model.predictions(batch, { boundary })).toEqual(short.predictions(batch));
+      expect(guesses[boundary]).toEqual(short.predictions(batch, { top: 1 }).flat(2));
+    }
+  });
+
+  test("keeps each call's own parameters where a shorter list would number it otherwise", async () => {
+    using model = shaken({
+      placement: { program: loop("xs = [x]", `${BLOCK}\n    xs += [x]`, "x = norm(sum([norm(s) for s in xs]))") },
+    });
+    using byHand = model.rewire(`for l in range(L): x = x\nx = outside.norm${layers + 2}(outside.norm1(x))`);
+    expect((await model.depthUse(batch)).lens[0]).toBe(byHand.profile(batch).loss);
+  });
+
+  test.each([
+    ["a name has no value yet", loop("", `${BLOCK}\n    y = x`, "x = norm(y)"), [0]],
+    [
+      "weights have another size",
+      loop("xs = [x]", `${BLOCK}\n    xs += [x]`, "x = blend(learned([1] * len(xs)), xs)"),
+      range(layers),
+    ],
+  ])("is undefined where %s", async (_, program, undefinedAt) => {
+    using model = shaken({ placement: { program } });
+    const { lens } = await model.depthUse(batch);
+    expect(range(layers + 1).filter((boundary) => Number.isNaN(lens[boundary]))).toEqual(undefinedAt);
+    expect(() => model.predictions(batch, { boundary: 0 })).toThrow("boundary is one at which the code after");
+  });
+});
+
 test("a block that does nothing has no update to change, and nothing to swap", async () => {
   using model = shaken({ placement: { program: "if l != 2:\n    x = x + F(norm(x))" } });
   const { effect, swapped, silenced, loss } = await model.depthUse(batch);

@@ -14,6 +14,7 @@ const argumentsOf = (scored) => ({
   ),
   ...Object.fromEntries(["gradients", "profile", "step", "depthUse"].map((name) => [name, [scored]])),
   setParameters: [{}],
+  rewire: [""],
   encode: ["ab"],
   decode: [[0]],
 });
@@ -21,6 +22,7 @@ const argumentsOf = (scored) => ({
 test.each([
   ["a created model", async () => lab.createModel({ ...sizes, vocab: 4 }), batch],
   ["a run", async () => lab.train({ model: sizes, text: "abcd".repeat(9) }), batch],
+  ["a rewired model", async () => lab.createModel({ ...sizes, vocab: 4 }).rewire("for l in range(L): x = x"), batch],
   ["a pretrained model", () => lab.loadCheckpoint({ config, weights }), inputs],
 ])("every method of %s refuses an option that it does not take", async (_, open, scored) => {
   using model = await open();

@@ -36,4 +36,13 @@ describe.each(references.map((each) => [each.model, each]))("%s", (id, reference
     for (const field of ["loss", "lens", "silenced", "swapped", "angles", "effect"])
       expectClose(use[field], reference[field], field);
   });
+
+  test("gives its losses under each rewiring, held and streamed", async () => {
+    for (const { program, loss } of [{ program: model.program, loss: reference.loss }, ...reference.rewired]) {
+      using changed = model.rewire(program);
+      expectClose(changed.profile(batch).loss, loss, program);
+    }
+    const { program, loss } = reference.rewired.at(-1);
+    expectClose((await lab.inspectCheckpoint({ ...files, ...batch, program })).profile.loss, loss, "streamed");
+  });
 });

@@ -1,12 +1,12 @@
 import { configReader, coreConfig } from "../checks/config.ts";
 import { matrixIn, requireShape } from "../checks/matrix.ts";
-import { refusingStrayOptions } from "../checks/methods.ts";
 import { stepFields, withStepDefaults } from "../checks/training.ts";
 import type { Core, Floats } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
 import { describe, expected, isRecord, type Place, readOptions, refuse, suggestion } from "../schema.ts";
 import type { Model, ModelApi, ModelDescription } from "../types/model.ts";
 import { batchReader, passes } from "./passes.ts";
+import { rewirable, trainedRewirer } from "./rewire.ts";
 
 /** Checks every tensor before any is stored, so that a refusal leaves the model as it was. */
 export function readParameters(
@@ -37,7 +37,7 @@ export function modelApi(core: Core): ModelApi {
     const { use, dispose } = own("model", unwrap("createModel", core.createModel(coreConfig(config), true)));
     let shapes: ModelDescription["shapes"] | undefined;
     const read = batchReader(use, config);
-    return refusingStrayOptions<Model>({
+    const methods: Omit<Model, "program" | "rewire"> = {
       config,
       parameterCount,
       ...passes(use, config),
@@ -65,7 +65,8 @@ export function modelApi(core: Core): ModelApi {
       },
       dispose,
       [disposeKey]: dispose,
-    });
+    };
+    return rewirable(core, methods, trainedRewirer(core, use, { config, parameterCount }));
   }
 
   return { createModel, describeModel };

@@ -1,3 +1,4 @@
+import { checkRewiring, ownProgram, rewiring } from "../api/rewire.ts";
 import type { Core } from "../engine/core.ts";
 import { boolean, oneOf, optional, readOptions, seed, withDefault } from "../schema.ts";
 import { readArchitecture, requireWeightsFit, weightsFit } from "./architecture.ts";
@@ -16,15 +17,21 @@ export function checkpointApi(core: Core): CheckpointApi {
 
     describeCheckpoint(options) {
       const operation = "describeCheckpoint";
-      const given = readOptions(operation, options, { config: settings, streamed: withDefault(boolean, false) });
+      const given = readOptions(operation, options, {
+        config: settings,
+        streamed: withDefault(boolean, false),
+        program: optional(rewiring),
+      });
       const model = readArchitecture(core, given.config);
       if (!given.streamed) requireWeightsFit(core, model, given.config.place);
       const { modelType, config, parameterCount, start } = model;
+      if (given.program !== undefined) checkRewiring(core, operation, config, given.program);
       return {
         modelType,
         config,
         parameterCount,
         start,
+        program: given.program ?? ownProgram(core, operation, config),
         ...(given.streamed && { fits: weightsFit(core, model, operation) }),
       };
     },
@@ -39,7 +46,7 @@ export function checkpointApi(core: Core): CheckpointApi {
       const model = readArchitecture(core, given.config);
       requireWeightsFit(core, model, given.config.place);
       const twin = twinOf(model, operation, given.seed, given.objective);
-      return pretrainedModel(createFrozenModel(core, operation, { ...twin, weights: "random" }));
+      return pretrainedModel(core, createFrozenModel(core, operation, { ...twin, weights: "random" }));
     },
   };
 }

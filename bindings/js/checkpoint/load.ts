@@ -57,5 +57,5 @@ export async function loadCheckpoint(core: Core, options: unknown): Promise<Pret
     model.dispose();
     throw error;
   }
-  return pretrainedModel(model);
+  return pretrainedModel(core, model);
 }

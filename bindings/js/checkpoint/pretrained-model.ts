@@ -1,16 +1,17 @@
 import { inspect, inspectAtOnce, partByPart, progressFields } from "../api/inspection.ts";
 import { passes } from "../api/passes.ts";
-import { refusingStrayOptions } from "../checks/methods.ts";
+import { rewirable } from "../api/rewire.ts";
+import type { Core } from "../engine/core.ts";
 import { disposeKey } from "../engine/handles.ts";
 import { readOptions, seed, withDefault } from "../schema.ts";
 import type { FrozenModel } from "./frozen-model.ts";
 import { answer, questionFields } from "./questions.ts";
 import type { Inspection, PretrainedModel } from "./types.ts";
 
-export function pretrainedModel(frozen: FrozenModel): PretrainedModel {
+export function pretrainedModel(core: Core, frozen: FrozenModel, program?: string): PretrainedModel {
   const { description, projects, use, readBatch, normGains, dispose } = frozen;
   const { config, objective } = description;
-  return refusingStrayOptions<PretrainedModel>({
+  const methods: Omit<PretrainedModel, "program" | "rewire"> = {
     ...description,
     ...passes(use, config, { readBatch, projects }),
     normGains,
@@ -36,5 +37,6 @@ export function pretrainedModel(frozen: FrozenModel): PretrainedModel {
 
     dispose,
     [disposeKey]: dispose,
-  });
+  };
+  return rewirable(core, methods, (other) => pretrainedModel(core, frozen.rewire("rewire", other), other), program);
 }

@@ -11,8 +11,9 @@ import {
   refuseWithoutHead,
 } from "../api/inspection.ts";
 import { tapReader } from "../api/passes.ts";
+import { rewiring } from "../api/rewire.ts";
 import type { CoreBatch, CoreInspection } from "../engine/core.ts";
-import { boolean, type Check, type Checked, later, object, refuse, seed, withDefault } from "../schema.ts";
+import { boolean, type Check, type Checked, later, object, optional, refuse, seed, withDefault } from "../schema.ts";
 import type { Tensor } from "../types/tensor.ts";
 import type { FrozenModel } from "./frozen-model.ts";
 import type { PartialInspection } from "./types.ts";
@@ -26,6 +27,7 @@ const askedWith =
 export const questionFields = {
   inputs: later,
   types: later,
+  program: optional(rewiring),
   profile: withDefault(boolean, true),
   taps: later,
   gradients: withDefault(boolean, false),
@@ -67,6 +69,10 @@ export async function answer(
   { batch, ...given }: Questions & { batch: CoreBatch },
   drive: Driver,
 ): Promise<PartialInspection> {
+  if (given.program !== undefined) {
+    const rewired = model.rewire(operation, given.program);
+    return answer(rewired, operation, { ...given, batch, program: undefined }, drive).finally(rewired.dispose);
+  }
   for (const name of ["taps", "gradients"] as const)
     if (given[name] && !given.profile) refuse({ operation, name }, "needs the profile's passes; leave profile out");
   const profile = given.profile ? profiling(model, operation, given) : undefined;

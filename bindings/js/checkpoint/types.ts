@@ -1,6 +1,6 @@
 import type { DepthOptions, DepthUse, PredictionOptions, Predictions, ProgressOptions } from "../types/depth.ts";
 import type { FrozenProfile, NormGain, Objective, SkipEffects } from "../types/frozen-model.ts";
-import type { HiddenStates, Inputs, Passes, ResolvedConfig, TapOptions, Trace } from "../types/model.ts";
+import type { HiddenStates, Inputs, Passes, ResolvedConfig, Rewirable, TapOptions, Trace } from "../types/model.ts";
 
 export type { NormGain, Objective, SkipEffects };
 
@@ -67,7 +67,7 @@ export type PretrainedProfile = FrozenProfile;
 
 export type SkipOptions = ProgressOptions;
 
-export interface PretrainedModel extends CheckpointDescription, Passes, Disposable {
+export interface PretrainedModel extends CheckpointDescription, Passes, Rewirable<PretrainedModel>, Disposable {
   /** What `profile` differentiates: the language-model loss where there is a causal head, else a projection. */
   readonly objective: Objective;
   /** `seed` (0) draws the projection. */
@@ -82,6 +82,8 @@ export interface PretrainedModel extends CheckpointDescription, Passes, Disposab
 
 /** What to measure on one batch. */
 export interface InspectQuestions extends Omit<Inputs, "targets">, Partial<TapOptions>, ProgressOptions {
+  /** Measures the model under this rewiring. */
+  program?: string;
   /** `false` leaves out the profile's two passes, and with them the hidden states and the taps. */
   profile?: boolean;
   /** Takes one more pass for each block, over the blocks after it. */
@@ -127,12 +129,14 @@ export interface CheckpointApi {
   inspectCheckpoint: Inspect<InspectOptions>;
   /**
    * Reads a config alone, and refuses all that `loadCheckpoint` would refuse in it, or with `streamed`, all that
-   * `inspectCheckpoint` would. Then `fits` says whether the weights can be loaded.
+   * `inspectCheckpoint` would. Then `fits` says whether the weights can be loaded. `program` is the model's own wiring
+   * as a rewiring, or else the one that is given, once that has been checked.
    */
   describeCheckpoint(options: {
     config: CheckpointConfig;
     streamed?: boolean;
-  }): CheckpointDescription & { fits?: boolean };
+    program?: string;
+  }): CheckpointDescription & { program: string; fits?: boolean };
   /** The config's architecture with the random weights that its training starts from. */
   createRandomTwin(options: { config: CheckpointConfig; seed?: number; objective?: Objective }): PretrainedModel;
 }

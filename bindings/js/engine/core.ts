@@ -41,6 +41,8 @@ export interface CoreConfig extends Omit<ResolvedConfig, "placement"> {
   placement: CorePlacement;
   /** Frozen ones are packed and have no gradients. Streamed ones are frozen, and their matrices are not kept. */
   weights: "trainable" | "frozen" | "streamed";
+  /** A program that calls the parts of the model which the rest describes. */
+  rewiring?: string;
 }
 
 /** Stored numbers, `rows` × `columns`, of which `width` columns from `left` on are a parameter's rows from `first` on. */
@@ -141,6 +143,8 @@ export interface ModelHandle extends Handle {
   gradients(batch: CoreBatch): Outcome<{ loss: number; gradients: Record<string, Tensor> }>;
   profile(batch: CoreBatch): Outcome<Profile>;
   step(batch: CoreBatch, options: StepOptions): Outcome<{ loss: number; gradientNorm: number }>;
+  /** Of the original, if this is a rewiring itself. */
+  rewire(program: string): Outcome<ModelHandle>;
   inspect(batch: CoreBatch, request: CoreRequest): Outcome<InspectionHandle>;
   // Only of a frozen model
   writePiece(name: string, piece: CorePiece): Outcome<NonFinite | undefined>;
@@ -251,6 +255,7 @@ export interface Core {
     config: CoreConfig,
     withShapes: boolean,
   ): Outcome<{ derived: Partial<ResolvedConfig>; parameterCount: number; shapes: Record<string, number[]> }>;
+  programOf(config: CoreConfig): Outcome<string>;
   createModel(config: CoreConfig, drawsWeights: boolean): Outcome<ModelHandle>;
   /** From UTF-8, or with a `vocab` from ids. */
   createCorpus(data: Uint8Array | Int32Array, vocab: number | undefined): Outcome<CorpusHandle>;

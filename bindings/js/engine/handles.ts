@@ -17,7 +17,7 @@ export function unwrap<T>(operation: string, outcome: Outcome<T>, paths: Paths =
   const hint = known.length === 0 ? "" : suggestion(got, known, line > 0) || choices;
   throw refusal(code, {
     operation,
-    path: line > 0 ? `${pathOf("placement")}.program` : pathOf(fault.path),
+    path: pathOf(line > 0 ? `${pathOf("placement")}.program` : fault.path),
     problem: fault.problem + hint,
     ...(expected && { expected, got: line === 0 && /^\d+$/.test(got) ? Number(got) : got }),
     ...(line > 0 && { line, column }),

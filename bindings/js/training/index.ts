@@ -55,7 +55,7 @@ export function startTraining(core: Core, readConfig: ReadConfig, value: unknown
     const { parts, setWeights } = start(core, operation, data, model, options);
     for (const [name, values] of weights) setWeights(name, values);
     return {
-      run: trainingRun({ ...parts, history: [], signal: given.signal }),
+      run: trainingRun(core, { ...parts, history: [], signal: given.signal }),
       evaluate: () => unwrap("evaluate", parts.handles.run.evaluate(given.task !== undefined)),
     };
   });
@@ -83,7 +83,7 @@ export function trainingApi(core: Core): TrainingApi {
       const { parts, setWeights } = start(core, operation, data, file, Object.freeze({ ...saved.options, steps }));
       for (const [name, tensor] of Object.entries(file.parameters)) setWeights(name, tensor.data);
       parts.handles.run.restore(saved.history.length, saved);
-      return trainingRun({ ...parts, history: saved.history, signal: given.signal });
+      return trainingRun(core, { ...parts, history: saved.history, signal: given.signal });
     });
   }
 

@@ -1,8 +1,8 @@
 import { inRows } from "../api/inspection.ts";
 import { batchReader, passes } from "../api/passes.ts";
-import { refusingStrayOptions } from "../checks/methods.ts";
+import { rewirable, trainedRewirer } from "../api/rewire.ts";
 import { idsBelow, text } from "../checks/training.ts";
-import type { CoreBatch, ModelHandle, TrainingHandle } from "../engine/core.ts";
+import type { Core, CoreBatch, ModelHandle, TrainingHandle } from "../engine/core.ts";
 import { disposeKey, own, unwrap } from "../engine/handles.ts";
 import { pacer } from "../pacing.ts";
 import { type Check, nonNegative, readOptions, refuse, seed, size, withDefault } from "../schema.ts";
@@ -29,7 +29,7 @@ const asRows = ({ inputs, targets, tokens }: CoreBatch) => ({
 });
 
 /** Takes over the handles and the data. */
-export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
+export function trainingRun(core: Core, parts: RunParts): TrainingRun<string | number[]> {
   const { config, parameterCount, data, options, history } = parts;
   const { use, dispose: disposeRun } = own("run", parts.handles.run);
   const { use: useModel, dispose: disposeModel } = own("run", parts.handles.model);
@@ -48,7 +48,7 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
   const prompt: Check<ArrayLike<number>> =
     data.kind === "tokens" ? idsBelow(data.vocab) : (value, place) => encode(data, text(value, place), place);
 
-  return refusingStrayOptions<TrainingRun<string | number[]>>({
+  const methods: Omit<TrainingRun<string | number[]>, "program" | "rewire"> = {
     config,
     parameterCount,
     data: data.kind,
@@ -137,5 +137,6 @@ export function trainingRun(parts: RunParts): TrainingRun<string | number[]> {
     },
     dispose,
     [disposeKey]: dispose,
-  });
+  };
+  return rewirable(core, methods, trainedRewirer(core, useModel, { config, parameterCount }));
 }

@@ -1,6 +1,6 @@
 import type { WeightsFile } from "../checkpoint/types.ts";
 import type { DepthOptions, DepthUse } from "./depth.ts";
-import type { Batch, Inputs, Passes, Profile, ResolvedConfig, StepOptions } from "./model.ts";
+import type { Batch, Inputs, Passes, Profile, ResolvedConfig, Rewirable, RewiredModel, StepOptions } from "./model.ts";
 import type { MatrixLike, Tensor } from "./tensor.ts";
 
 /** `vocab` comes from the text. Unless given: context 32, layers 8, width 32, heads 2. */
@@ -141,7 +141,11 @@ export interface SampleOptions<Sequence = string> {
  * Iterate to train. Leaving the loop pauses the run, and a new loop resumes it. No method changes its course.
  * A run on tokens samples ids, one on chains has nothing to sample, and the others sample text.
  */
-export interface TrainingRun<Sequence = string> extends AsyncIterable<TrainingPoint>, Passes, Disposable {
+export interface TrainingRun<Sequence = string>
+  extends AsyncIterable<TrainingPoint>,
+    Passes,
+    Rewirable<RewiredModel>,
+    Disposable {
   readonly config: Readonly<ResolvedConfig>;
   readonly options: ResolvedTrainOptions;
   readonly parameterCount: number;

@@ -13,6 +13,11 @@ export interface FrozenProfile extends StreamProfile {
   firstStream: number[];
   /** Per boundary: the largest entry of each of the three channels where that is largest. `token` is as above. */
   largestChannels: { channel: number; token: number; value: number }[][];
+  /**
+   * Per boundary: of all that sublayers have added to the first of those entries, the largest. It is null where none is
+   * larger than the entry's start.
+   */
+  largestWriter: ({ block: number; sublayer: "attention" | "ffn"; value: number } | null)[];
   /** Per boundary: the median magnitude of an entry. */
   medianEntry: number[];
   /** `[block][head]`: the mean weight that the later tokens give to the first. */

@@ -122,7 +122,22 @@ export interface Passes {
   depthUse(batch: Inputs, options?: DepthOptions): Promise<DepthUse>;
 }
 
-export interface Model extends Passes, Disposable {
+export interface Rewirable<Rewired> {
+  /** The model's wiring as a rewiring program, ready to edit. */
+  readonly program: string;
+  /** The same weights under a program that calls the model's parts. The weights last until both are disposed. */
+  rewire(program: string): Rewired;
+}
+
+/** It follows any change to the weights that it shares, and does not train. `config` is the original's. */
+export interface RewiredModel extends Passes, Rewirable<RewiredModel>, Disposable {
+  readonly config: Readonly<ResolvedConfig>;
+  readonly parameterCount: number;
+  profile(batch: Batch): Profile;
+  dispose(): void;
+}
+
+export interface Model extends Passes, Rewirable<RewiredModel>, Disposable {
   readonly config: Readonly<ResolvedConfig>;
   readonly parameterCount: number;
   parameters(): Record<string, Tensor>;
