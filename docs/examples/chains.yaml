@@ -5,6 +5,7 @@ model: { width: 24, heads: 1, hidden: 24, context: 18 }
 train: { steps: 800, warmup: 50 }
 layers: [2, 4, 8, 16]
 seeds: 8
+heldOut: 2048
 exact: true
 wirings:
   Pre-norm: pre

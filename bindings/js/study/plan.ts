@@ -42,12 +42,12 @@ export const planFields = {
   ...dataFields,
   layers: optional(depths),
   seeds: withDefault(integer(2, limits.seeds), 5),
-  heldOut: withDefault(size(MAX_HELD_OUT), 2048),
+  heldOut: optional(size(MAX_HELD_OUT)),
   model: withKeys(CONFIG_KEYS),
   train: withKeys(RUN_KEYS),
   wirings: wiringsCheck,
 };
-type Given = Checked<typeof planFields>;
+type Given = Checked<typeof planFields> & { heldOut: number };
 
 export type PlannedRun = Pick<StudyRun, "key" | "stage" | "wiring" | "layers" | "rate" | "seed"> & { job: StudyJob };
 
@@ -160,10 +160,17 @@ function planWiring(lab: BaseLab, core: Core, given: Given, data: Data, design: 
   });
 }
 
-export function planStudy(lab: BaseLab, core: Core, given: Given, engine: string): Plan {
+/** Longer runs differ less from seed to seed, so they need more test data, and can afford it. */
+function usualHeldOut({ train, task }: Checked<typeof planFields>): number {
+  const { steps, batchSize } = readTraining(operation, { ...train, task }).options;
+  return Math.min(MAX_HELD_OUT, Math.max(1024, Math.ceil((steps * batchSize) / 4)));
+}
+
+export function planStudy(lab: BaseLab, core: Core, asked: Checked<typeof planFields>, engine: string): Plan {
+  const baseline = asked.wirings[0] as GivenWiring;
+  const given = { ...asked, heldOut: asked.heldOut ?? blaming({ ...baseline, own: {} }, () => usualHeldOut(asked)) };
   if (given.layers && given.model.layers !== undefined)
     refuse({ operation, name: "model.layers" }, "must be left out, since layers gives the depths");
-  const baseline = given.wirings[0] as GivenWiring;
   const { model, chains } = blaming(baseline, () => optionsOf(given, baseline, undefined));
   const layers = given.layers ?? [size(limits.layers)(model.layers, { operation, name: "model.layers" })];
   const split = { part: "test", sequences: given.heldOut } as const;

@@ -23,7 +23,10 @@ export interface StudyOptions extends DataOptions {
   layers?: number | readonly number[];
   /** How many test each wiring at each depth: 5 unless given. */
   seeds?: number;
-  /** The most sequences that score a test run: 2,048 unless given. A tuning run reads a quarter as many. */
+  /** 
+   * The most sequences that score a test run, of which a tuning run reads a quarter as many. Unless given, it is a
+   * quarter of those that a run trains on, and at least 1,024.
+   */
   heldOut?: number;
   /** Runs of any earlier study. One with the same key as a run of this study is not trained again. */
   earlier?: readonly (StudyScore & { key: string })[];
