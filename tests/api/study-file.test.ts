@@ -87,6 +87,15 @@ test("a name stays text in LaTeX", async () => {
   expect(tex).toContain("\n{[}c{]}\\textasciicircum{}\\textasciitilde{} & 1 & ");
 });
 
+test("a grid says when an axis changes nothing", async () => {
+  const grid = "view=stability&mode=any&layers=1&width=8&context=8&steps=2&placements=pre&column-values=0.01,0.02";
+  const { schema, settings } = readLink(lab, `${grid}&rows=momentum`);
+  expect(() => schema.view.cost(settings, lab)).toThrow("“Momentum” has no effect with this optimiser");
+  const captionOf = async (rows: string) => (await computeLink(lab, `${grid}&${rows}`)).figure.caption;
+  expect(await captionOf("rows=clip&row-values=1e6,1e7")).toMatch(/^“Gradient clipping” changes nothing here/);
+  expect(await captionOf("rows=momentum&row-values=0,0.9&optimizer=sgd")).not.toContain("changes nothing");
+});
+
 describe("the view", () => {
   const LINK = "view=stability&mode=study&depths=1&seeds=2&width=8&context=8&steps=3&batch-size=2&beta2=0.9&qk-norm";
   const wirings = "placements=pre,custom:sum-norm,Mine {x = x %2B F(x)}";

@@ -86,6 +86,8 @@ export interface Controller<Result = unknown> {
   keptOnReset?(): Record<string, unknown>;
   /** Takes a .safetensors file that was dropped on the figure, and says itself what is wrong with it. */
   openTensors?(file: File): void;
+  /** Is offered any other files that the reader drops or opens. Returns whether it takes them. */
+  openFiles?(files: File[]): boolean;
   /** Between the controls and the charts. Shared classes are in widget/styles/controls.ts. */
   above?(): TemplateResult;
   /** Between the charts and the caption. */
@@ -135,10 +137,16 @@ export interface ViewHost<Settings, Result> extends Pick<Computation<Result>, "l
   readonly downloads: Downloads;
 }
 
-/** Hands things over to the reader. */
+/** Hands things over to the reader, and takes their files. */
 export interface Downloads {
   /** Saves a file. Where a sandbox may forbid that, it also shows text to copy. */
   download(fileName: string, content: string | Blob, caveat?: string): Promise<void>;
   /** Shows a PyTorch script, with buttons to copy it, and to save it and any text that it trains on. */
   showScript(title: string, script: string, text?: string): void;
+  /** Saves the figure's JSON file. */
+  saveResults(): void;
+  /** Opens files as if they had been dropped on the figure. */
+  open(files: File[]): void;
+  /** Says why a file could not be opened, and leaves the figure as it is. */
+  refuseFile(message: string): void;
 }

@@ -77,6 +77,8 @@ export class NormLab extends LitElement {
   /** Whether the saved figure that the page has put inside the element is still to be read. */
   #hasUnreadContent = true;
   #unused: string[] = [];
+  /** One for each view that has stood inside this one, so that a study does not end a race. */
+  readonly #inners = new Map<string | undefined, InnerFigure>();
   #inner: InnerFigure | null = null;
   /** The inner figure's result in a file that has just been opened. */
   #savedInner: Shown | undefined;
@@ -87,13 +89,15 @@ export class NormLab extends LitElement {
     this.requestUpdate();
   });
   readonly #visibility = new Visibility(this, () => this.#status.state === "loading" && this.#schedule());
-  readonly #menu = new Menu(this, {
+  readonly #menu: Menu = new Menu(this, {
     subject: () => this.#subject(),
-    open: (file) => {
+    open: (files) => {
+      const [file] = files;
       const own = this.#host?.usableController;
       if (own?.openTensors && /\.safetensors$/i.test(file.name)) own.openTensors(file);
-      else this.open(file).catch(() => {});
+      else if (!this.#host?.controller?.openFiles?.(files)) this.open(file).catch(() => {});
     },
+    refuseFile: (message) => this.#display.refuseFile(message),
     reset: () => {
       this.#display.reset();
       this.#reset({});
@@ -102,7 +106,7 @@ export class NormLab extends LitElement {
     move: (direction) => this.#move(direction),
   });
   readonly #display: Display = new Display(this, this.#menu, {
-    current: () => ({ host: this.#host, status: this.#status, unused: this.#unused, inner: this.#inner?.element }),
+    current: () => ({ host: this.#host, status: this.#status, unused: this.#unused, inner: Array.from(this.#inners.values(), ({ element }) => element) }),
     painted: (status, result) => status === this.#status && !this.#scheduled && this.#publish(status, result),
   });
   readonly #owner: Owner = {
@@ -370,7 +374,12 @@ export class NormLab extends LitElement {
   #updateInner(host: Host, mayRestart: boolean): void {
     const attributes =
       host.usableController && host.status.state !== "error" && host.schema.view.inner?.(host.settings);
-    if (attributes) this.#inner ??= new InnerFigure(host);
+    if (attributes) {
+      const inner = this.#inners.get(attributes.view) ?? new InnerFigure(host);
+      if (inner !== this.#inner) this.#inner?.show(null, false);
+      this.#inners.set(attributes.view, inner);
+      this.#inner = inner;
+    }
     const { exact, theme } = this.settings;
     const baseUrl = this.getAttribute("base-url");
     const shared = { exact, theme, ...(baseUrl === null ? {} : { "base-url": baseUrl }) } as Texts;

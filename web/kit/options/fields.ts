@@ -58,6 +58,8 @@ interface Box {
   /** Without them, the box holds its own draft. */
   drafts?: Drafts;
   rows?: number;
+  /** In a box of several rows, Enter then breaks the line, and leaving the box enters the text. */
+  isCode?: boolean;
   placeholder?: string;
   inputMode?: "numeric";
 }
@@ -73,7 +75,7 @@ class TextBox extends AsyncDirective {
     const { text: typed = box.text, problem = "" } = this.#draft ?? {};
     const text = live(typed);
     const input = rows
-      ? html`<textarea id=${id} rows=${rows} .value=${text} aria-invalid=${problem !== ""}
+      ? html`<textarea id=${id} rows=${rows} spellcheck=${!box.isCode} .value=${text} aria-invalid=${problem !== ""}
           aria-describedby="${id}-problem" @input=${this.#type} @change=${this.#enter} @keydown=${this.#press}></textarea>`
       : html`<input id=${id} type="text" autocomplete="off" spellcheck="false" inputmode=${ifDefined(inputMode)}
           placeholder=${ifDefined(placeholder)} .value=${text} aria-invalid=${problem !== ""}
@@ -97,7 +99,7 @@ class TextBox extends AsyncDirective {
 
   /** As in a box of one line. Shift+Enter breaks the line, and an input method keeps its own Enter. */
   readonly #press = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || this.#box.isCode) return;
     event.preventDefault();
     this.#enter(event);
   };

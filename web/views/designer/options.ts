@@ -63,6 +63,10 @@ export const options = {
     ...booleanOption({ label: "Race", help: "Whether the race is open.", default: false, redrawOnly: true }),
     control: undefined,
   },
+  studying: {
+    ...booleanOption({ label: "Study", help: "Whether a study is open, in the race's place.", default: false, redrawOnly: true }),
+    control: undefined,
+  },
   ...raceOptions,
 };
 

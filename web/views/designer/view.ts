@@ -12,7 +12,7 @@ const wires = is.object({ schematic: is.schematic, sizes: is.numbers });
 export default defineView({
   title: "Placement designer",
   description:
-    "A wiring to write as a program or to switch by hand, with its measured diagram, its profile beside other placements, a race and a PyTorch script.",
+    "A wiring to write as a program or to switch by hand, with its measured diagram, its profile beside other placements, a race, a study and a PyTorch script.",
   options,
   styles,
   cost,

@@ -2,6 +2,7 @@
 import type { StabilityAxis, StabilityOptions } from "normlab";
 import { NormlabError } from "normlab";
 import { formatTick } from "../../kit/charts/index.ts";
+import { applies, type Option } from "../../kit/index.ts";
 import { inSentence, moduleName, overrides, trainOptionsOf } from "../../kit/training/overrides.ts";
 import { MODES, type Settings } from "./options.ts";
 
@@ -55,8 +56,21 @@ export function checkAxes(settings: Settings): void {
       "invalid-argument",
       `The rows and the columns are both “${rows.label}”. Choose another for one of them.`,
     );
-  for (const { key, label, values } of [rows, columns])
-    for (const value of values) overrides[key]?.parse(String(value), `Each value of “${label}”`);
+  for (const { key, label, values } of [rows, columns]) {
+    const option = overrides[key] as Option<unknown>;
+    for (const value of values) option.parse(String(value), `Each value of “${label}”`);
+    if (!applies(option, settings))
+      throw new NormlabError(
+        "invalid-argument",
+        `“${label}” has no effect with this optimiser, so every cell along it would be the same. Choose another “Optimiser”, under More.`,
+      );
+  }
+}
+
+/** An axis takes the place of its option's own value. Seeds count up from theirs. */
+export function uses(key: string, { mode, study, rows, columns }: Settings): boolean | undefined {
+  const isAxis = key !== "seed" && [rows, columns].includes(key === "learningRate" ? "rate" : key);
+  return mode === "any" && study === "" && isAxis ? false : undefined;
 }
 
 export function gridOptions(settings: Settings): StabilityOptions {

@@ -12,11 +12,10 @@ import {
   rejectText,
   type SettingsOf,
   splitList,
-  stringOption,
 } from "../../kit/index.ts";
 import { rateOption, trainingOptions } from "../../kit/training/options.ts";
 import { overrides } from "../../kit/training/overrides.ts";
-import { LONGEST_FILE } from "./study/file.ts";
+import { studyFileOption } from "./study/option.ts";
 
 /** More cells than this across a phone's screen would be too small to touch. */
 const MAX_COLUMNS = 10;
@@ -158,7 +157,7 @@ const training = trainingOptions({ steps: 250, batchSize: 4 });
 const [rows, rowValues] = freeAxis("rows", "width", MAX_ROWS);
 const [columns, columnValues] = freeAxis("columns", "rate", MAX_COLUMNS);
 
-export const options = {
+const ownOptions = {
   mode: choiceOption({
     label: "Question",
     help: "What varies over the grid. A comparison and a league table keep the model fixed and vary the seed. A study tunes each placement at each depth, and tests it against the first.",
@@ -223,16 +222,22 @@ export const options = {
   initGain: { ...training.initGain, when: unless("init-gain") },
   steps: forStudy(training.steps, 400),
   batchSize: forStudy(training.batchSize, 8),
-  study: stringOption({
-    label: "Study file",
-    help: "The text of a study file, which takes the place of all other options but the text.",
-    default: "",
-    maxLength: LONGEST_FILE,
-    rows: 14,
-    primary: true,
-    when: { mode: "study" },
-  }),
   cell: cellOption,
 };
+
+/** A study file says all but which text the reader has, and how the figure starts. */
+const BESIDE_A_FILE = ["text", "autoplay", "cell"];
+
+function withoutFile([key, option]: [string, Option<unknown>]) {
+  const when = [option.when ?? {}].flat().map((condition) => ({ ...condition, study: "" }));
+  return [key, BESIDE_A_FILE.includes(key) ? option : { ...option, when }];
+}
+
+export const options = {
+  ...(Object.fromEntries(Object.entries<Option<unknown>>(ownOptions).map(withoutFile)) as typeof ownOptions),
+  study: studyFileOption,
+};
+
+export const isStudy = ({ mode, study }: Settings) => mode === "study" || study !== "";
 
 export type Settings = SettingsOf<typeof options>;

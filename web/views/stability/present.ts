@@ -1,3 +1,4 @@
+import { groups } from "d3-array";
 import type { StabilityCell } from "normlab";
 import { modelOptions } from "normlab";
 import { colourScale, describePlacements, formatFixed, type Look, plural, sentences } from "../../kit/charts/index.ts";
@@ -156,6 +157,20 @@ function letterPairs(cells: StabilityCell[]): string {
     : "";
 }
 
+/** For an option that these models never read, such as a window that is longer than the context. */
+function idleAxes({ cells, finished }: Result, settings: Settings): string {
+  const sides = [
+    [rowsOf(settings), "column"],
+    [columnsOf(settings), "value"],
+  ] as const;
+  const idle = sides.filter(([{ values }, other]) => {
+    const lines = groups(cells, (cell) => `${cell.panel} ${nameOf(cell)[other]}`);
+    const isFlat = ([, line]: (typeof lines)[number]) => line.every((cell) => cell.heldOutLoss === line[0]?.heldOutLoss);
+    return finished && values.length > 1 && lines.every(isFlat);
+  });
+  return sentences(...idle.map(([{ label }]) => `“${label}” changes nothing here: the cells along it are the same.`));
+}
+
 function sharedRecipe({ warmup, init }: Settings): string {
   const ramp = warmup > 0 ? `a warm-up of ${plural(warmup, "step")}` : "no warm-up";
   return `All runs have ${ramp} and the ${modelOptions.init.choices[init]} init; either can change the ranking.`;
@@ -203,7 +218,7 @@ export function present(result: Result, settings: Settings, change: Change): Fig
       ...(result.finished && !comparison ? sweepPanels(cells, settings) : []),
     ],
     facts: comparisonFacts(ranked),
-    caption: sentences(...findings, letterPairs(cells), maskWarning(settings)),
+    caption: sentences(idleAxes(result, settings), ...findings, letterPairs(cells), maskWarning(settings)),
     table: () => table(cells, settings),
     code: () => code(settings),
   };

@@ -2,12 +2,13 @@ import { css } from "lit";
 import { type Computation, defineView, is } from "../../kit/index.ts";
 import { guessesShape } from "../../kit/training/guesses.ts";
 import { transportStyles } from "../../kit/training/transport.ts";
+import { uses } from "./axes.ts";
 import { compute, cost } from "./compute.ts";
-import { GridController } from "./controller.ts";
-import { options } from "./options.ts";
+import { controllerOf } from "./modes.ts";
+import { isStudy, options } from "./options.ts";
 import { present } from "./present.ts";
 import * as study from "./study/compute.ts";
-import { present as presentStudy, studyShape } from "./study/present.ts";
+import { present as presentStudy, progressShape, studyShape } from "./study/present.ts";
 
 const cellStyles = css`
   [data-cell] { cursor: pointer; outline: none; }
@@ -47,20 +48,22 @@ export default defineView({
     "A grid of short training runs per placement, over the learning rate and depth, or any two numeric options; or each placement at its own best rate, over several seeds, as a comparison, a league table or a study.",
   options,
   styles: [transportStyles, cellStyles],
-  cost: (settings, lab) => (settings.mode === "study" ? study.cost : cost)(settings, lab),
+  cost: (settings, lab) => (isStudy(settings) ? study.cost : cost)(settings, lab),
   compute: (settings, computation: Computation<study.Result>): Promise<study.Result> =>
-    settings.mode === "study" ? study.compute(settings, computation) : compute(settings, computation),
+    isStudy(settings) ? study.compute(settings, computation) : compute(settings, computation),
   shape: is.object({
     cells: is.list(cell),
     finished: is.boolean(),
     comparison,
     stepSeconds: is.optional(is.numbers),
     study: is.optional(studyShape),
+    progress: is.optional(progressShape),
   }),
   present: (result, settings, change) =>
     result.study ? presentStudy(result.study, settings) : present(result, settings, change),
-  controller: (host) => new GridController(host),
+  controller: controllerOf,
+  uses,
   waitsForClick: ({ autoplay }) => !autoplay,
   linkLeavesOut:
-    "It holds the grid's settings, not its result, so the grid has to run again. The HTML and JSON files hold both.",
+    "It holds the settings, not the result, so the runs have to be trained again. The HTML and JSON files hold both.",
 });

@@ -2,7 +2,8 @@ import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { asError, type Direction, fileInput } from "../../kit/index.ts";
 import { dataUrl, downloadsMayFail, saveFile } from "../share/deliver.ts";
 import { type MenuGroup, type Outlets, sharingMenu } from "../share/sharing.ts";
-import type { Subject } from "../share/subject.ts";
+import { jsonFile } from "../share/saved.ts";
+import { contentsOf, type Subject } from "../share/subject.ts";
 import { dataTable } from "./data-table.ts";
 import { type Sheet, sheetTemplate } from "./sheet.ts";
 
@@ -11,7 +12,8 @@ const TOAST_MS = { least: 3000, character: 50 };
 
 export interface MenuActions {
   subject(): Subject | null;
-  open(file: File): void;
+  open(files: [File, ...File[]]): void;
+  refuseFile(message: string): void;
   reset(): void;
   can(direction: Direction): boolean;
   move(direction: Direction): void;
@@ -80,6 +82,19 @@ export class Menu implements Outlets {
     this.show({ title, text: script, fileName: "train.py", offer });
   }
 
+  saveResults(): void {
+    const subject = this.actions.subject();
+    if (subject) this.download("results.json", jsonFile(contentsOf(subject, subject.settings)));
+  }
+
+  open([first, ...others]: File[]): void {
+    if (first) this.actions.open([first, ...others]);
+  }
+
+  refuseFile(message: string): void {
+    this.actions.refuseFile(message);
+  }
+
   button(): TemplateResult {
     return html`<div class="menu" @keydown=${this.#onKey} @focusout=${this.#onFocusOut}>
       <button type="button" class="quiet menu-button" aria-label="Menu: share, download, reset" aria-haspopup="menu"
@@ -102,7 +117,7 @@ export class Menu implements Outlets {
 
   overlays(): TemplateResult {
     return html`${this.sheet ? sheetTemplate(this.sheet, this) : nothing}
-      ${fileInput(([file]) => file && this.actions.open(file))}
+      ${fileInput((files) => this.open(files))}
       <div class="toast" role="status">${this.#message ? html`<span>${this.#message}</span>` : nothing}</div>`;
   }
 
@@ -110,8 +125,7 @@ export class Menu implements Outlets {
   readonly onDrag = (event: DragEvent) => {
     if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    const [file] = event.dataTransfer.files;
-    if (event.type === "drop" && file) this.actions.open(file);
+    if (event.type === "drop") this.open([...event.dataTransfer.files]);
   };
 
   async #redraw(): Promise<ParentNode> {

@@ -14,8 +14,8 @@ import type { Settings } from "../options.ts";
 import { fileOf, optionsOf } from "./setup.ts";
 import { trainerOn } from "./trainer.ts";
 
-/** A study's result has no cells. */
-export type Result = GridResult & { study?: StudyResult };
+/** A study's result has no cells, and a progress until it has finished. */
+export type Result = GridResult & { study?: StudyResult; progress?: StudyProgress };
 
 export const studyResult = (study: StudyResult): Result => ({
   cells: [],
@@ -55,7 +55,7 @@ export async function compute(
   earlier: readonly StudyRun[] = [],
 ): Promise<Result> {
   const study = openStudy(settings, lab, { earlier, signal, trainer: await trainerOn(work) });
-  const report = () => progress(shareDone(study.progress()), studyResult(study.result()));
+  const report = () => progress(shareDone(study.progress()), { ...studyResult(study.result()), progress: study.progress() });
   report();
   for await (const _run of study) report();
   return studyResult(study.result());

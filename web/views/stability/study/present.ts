@@ -16,6 +16,17 @@ const row = is.object({
   silencingCosts: is.numbers,
 });
 
+/** All of a run that another study may use again. */
+const run = is.object({
+  ...is.each(is.text, "key", "wiring"),
+  loss: is.number,
+  diverged: is.boolean(),
+  ...is.each(is.optional(is.number), "accuracy", "stepSeconds"),
+  ...is.each(is.optional(is.numbers), "folds", "silencingCosts"),
+});
+
+export const progressShape = is.object(is.each(is.number, "left", "secondsDone", "secondsLeft"));
+
 export const studyShape = is.object({
   ...is.each(is.text, "engine", "finding", "method"),
   limits: is.list(is.text),
@@ -24,7 +35,7 @@ export const studyShape = is.object({
   layers: is.numbers,
   seeds: is.number,
   finished: is.boolean(),
-  runs: is.list(is.object({ key: is.text, wiring: is.text, loss: is.number })),
+  runs: is.list(run),
   rows: is.list(row),
 });
 
