@@ -39,7 +39,9 @@ async function speed(report: Report, folder: string) {
     });
   }
   const two = await onCores("2");
-  report.table(`Seconds for ${runs.length} runs of ${steps} steps`, [{ "steps alone": alone, "one core": one, "two cores": two }]);
+  report.table(`Seconds for ${runs.length} runs of ${steps} steps`, [
+    { "steps alone": alone, "one core": one, "two cores": two },
+  ]);
   report.target("a study on one core against its training steps alone", one / alone, { atMost: 1.15 });
   const label = "a study on two cores against one";
   if (availableParallelism() < 2) report.skip(label, "there is one core");
@@ -50,7 +52,14 @@ async function memory(report: Report) {
   const lab = await load();
   const seeds = quick ? 10 : 200;
   const sizes: number[] = [];
-  for await (const _run of lab.study({ ...options, text: mobyDick, train: { steps: 2 }, layers: 2, heldOut: 8, seeds })) {
+  for await (const _run of lab.study({
+    ...options,
+    text: mobyDick,
+    train: { steps: 2 },
+    layers: 2,
+    heldOut: 8,
+    seeds,
+  })) {
     gc?.();
     sizes.push(lab.memory().reserved + process.memoryUsage().heapUsed);
   }

@@ -22,10 +22,12 @@ function countRuns(): void {
 test("a study is cancelled, saved, opened elsewhere and extended, and trains no run twice", async () => {
   const first = await site.open(`embed.html?${STUDY}`, { before: countRuns });
   await ready(first);
-  expect(await texts(first, ".invitation .note")).toEqual([expect.stringContaining("16 runs, or up to 32")]);
+  expect(await texts(first, ".invitation > .note")).toEqual([expect.stringContaining("16 runs, or up to 32")]);
   await first.evaluate("allowed = 3");
   await press(first, "Start");
-  await expect.poll(() => texts(first, ".transport-progress .note"), { timeout: 60_000 }).toEqual([expect.stringMatching(/^3 of /)]);
+  await expect
+    .poll(() => texts(first, ".transport-progress .note"), { timeout: 60_000 })
+    .toEqual([expect.stringMatching(/^3 of /)]);
   await press(first, "Cancel");
   const saved = await download(first, () => press(first, "Save the results"));
 
@@ -55,7 +57,9 @@ test("the file that is saved opens as the same study, and a mistake in one is sh
   const page = await site.figure(STUDY);
   await ready(page);
   const { name, text } = await download(page, () => press(page, "Save the file"));
-  expect(await dropOnFigure(page, name, text.replace("wirings:", "\twirings:"))).toMatch(/^study.yaml, line \d+, column 1: Tabs/);
+  expect(await dropOnFigure(page, name, text.replace("wirings:", "\twirings:"))).toMatch(
+    /^study.yaml, line \d+, column 1: Tabs/,
+  );
   await (await part(page, ".own input[type=file]")).evaluate(
     (input, files) => {
       const transfer = new DataTransfer();

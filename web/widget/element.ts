@@ -93,6 +93,7 @@ export class NormLab extends LitElement {
     subject: () => this.#subject(),
     open: (files) => {
       const [file] = files;
+      this.#display.refuseFile("");
       const own = this.#host?.usableController;
       if (own?.openTensors && /\.safetensors$/i.test(file.name)) own.openTensors(file);
       else if (!this.#host?.controller?.openFiles?.(files)) this.open(file).catch(() => {});
@@ -106,7 +107,12 @@ export class NormLab extends LitElement {
     move: (direction) => this.#move(direction),
   });
   readonly #display: Display = new Display(this, this.#menu, {
-    current: () => ({ host: this.#host, status: this.#status, unused: this.#unused, inner: Array.from(this.#inners.values(), ({ element }) => element) }),
+    current: () => ({
+      host: this.#host,
+      status: this.#status,
+      unused: this.#unused,
+      inner: Array.from(this.#inners.values(), ({ element }) => element),
+    }),
     painted: (status, result) => status === this.#status && !this.#scheduled && this.#publish(status, result),
   });
   readonly #owner: Owner = {
@@ -275,6 +281,7 @@ export class NormLab extends LitElement {
   #endHost(): void {
     this.#host?.dispose();
     this.#host = this.#inner = null;
+    this.#inners.clear();
     this.#unused = [];
     if (this.#lab) this.#ownStatus = { state: "loading" };
   }

@@ -23,7 +23,7 @@ export interface StudyOptions extends DataOptions {
   layers?: number | readonly number[];
   /** How many test each wiring at each depth: 5 unless given. */
   seeds?: number;
-  /** 
+  /**
    * The most sequences that score a test run, of which a tuning run reads a quarter as many. Unless given, it is a
    * quarter of those that a run trains on, and at least 1,024.
    */

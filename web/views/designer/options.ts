@@ -64,7 +64,12 @@ export const options = {
     control: undefined,
   },
   studying: {
-    ...booleanOption({ label: "Study", help: "Whether a study is open, in the race's place.", default: false, redrawOnly: true }),
+    ...booleanOption({
+      label: "Study",
+      help: "Whether a study is open, in the race's place.",
+      default: false,
+      redrawOnly: true,
+    }),
     control: undefined,
   },
   ...raceOptions,

@@ -165,7 +165,8 @@ function idleAxes({ cells, finished }: Result, settings: Settings): string {
   ] as const;
   const idle = sides.filter(([{ values }, other]) => {
     const lines = groups(cells, (cell) => `${cell.panel} ${nameOf(cell)[other]}`);
-    const isFlat = ([, line]: (typeof lines)[number]) => line.every((cell) => cell.heldOutLoss === line[0]?.heldOutLoss);
+    const isFlat = ([, line]: (typeof lines)[number]) =>
+      line.every((cell) => cell.heldOutLoss === line[0]?.heldOutLoss);
     return finished && values.length > 1 && lines.every(isFlat);
   });
   return sentences(...idle.map(([{ label }]) => `“${label}” changes nothing here: the cells along it are the same.`));

@@ -15,7 +15,7 @@ import { paintPanels, Repainter } from "./painter.ts";
 const ASSUMED_WIDTH = 720;
 
 export interface Source {
-  current(): { host: Host | null; status: Status; unused: readonly string[]; inner: HTMLElement | undefined };
+  current(): { host: Host | null; status: Status; unused: readonly string[]; inner: HTMLElement[] };
   /** This result, or this error, is now on screen. */
   painted(status: Status, result: unknown): void;
 }

@@ -1,8 +1,8 @@
 import { html, type LitElement, nothing, type TemplateResult } from "lit";
 import { asError, type Direction, fileInput } from "../../kit/index.ts";
 import { dataUrl, downloadsMayFail, saveFile } from "../share/deliver.ts";
-import { type MenuGroup, type Outlets, sharingMenu } from "../share/sharing.ts";
 import { jsonFile } from "../share/saved.ts";
+import { type MenuGroup, type Outlets, sharingMenu } from "../share/sharing.ts";
 import { contentsOf, type Subject } from "../share/subject.ts";
 import { dataTable } from "./data-table.ts";
 import { type Sheet, sheetTemplate } from "./sheet.ts";

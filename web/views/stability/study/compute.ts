@@ -55,7 +55,8 @@ export async function compute(
   earlier: readonly StudyRun[] = [],
 ): Promise<Result> {
   const study = openStudy(settings, lab, { earlier, signal, trainer: await trainerOn(work) });
-  const report = () => progress(shareDone(study.progress()), { ...studyResult(study.result()), progress: study.progress() });
+  const report = () =>
+    progress(shareDone(study.progress()), { ...studyResult(study.result()), progress: study.progress() });
   report();
   for await (const _run of study) report();
   return studyResult(study.result());
