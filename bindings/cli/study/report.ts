@@ -55,7 +55,7 @@ export function reportPage(study: StudyResult, panels: Panel[], charts: string[]
 <ul>${each("li", study.limits)}</ul>
 <h2>Charts</h2>
 <div class="charts">${figures.join("\n")}</div>
-<p class="note">A filled dot is a difference that holds after Holm's correction. A ring marks the best rate at each depth.</p>
+<p class="note">A ring marks the best rate at each depth. Where a wiring's rings stand above one another, its rate carries over.</p>
 <h2>Table</h2>
 <div class="table" tabindex="0"><table><thead><tr>${each("th", columns)}</tr></thead>
 <tbody>${rows.map((row) => `<tr>${each("td", row)}</tr>`).join("\n")}</tbody></table></div>

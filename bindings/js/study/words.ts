@@ -99,6 +99,7 @@ export function limitsOf(study: Outcome): string[] {
   const dietOf = ({ model, train }: StudiedWiring) => [train.steps, train.batchSize, model.context].join();
 
   const failed = unlearnt(study);
+  const neverLearnt = `${count(failed.runs.length)} of ${plural(testsOf(study).length, "test run")} never ${failed.feat}`;
   const divergedTuning = study.runs.filter(({ stage, diverged }) => stage === "tune" && diverged);
   const solvedAt = (depth: number) => rows.every(({ layers, accuracy }) => layers !== depth || accuracy > SOLVED);
   const solved = study.layers.filter(solvedAt);
@@ -108,10 +109,7 @@ export function limitsOf(study: Outcome): string[] {
   const otherDiet = namesWhere((wiring) => dietOf(wiring) !== dietOf(baseline));
   const unmasked = data.kind !== "chains" && namesWhere(({ model }) => model.causal === false);
   return [
-    where(
-      failed.runs,
-      `${count(failed.runs.length)} of ${plural(testsOf(study).length, "test run")} never ${failed.feat}`,
-    ),
+    failed.runs.length === testsOf(study).length ? failed.runs.length > 0 && `${neverLearnt}.` : where(failed.runs, neverLearnt),
     divergence(study),
     where(divergedTuning, `${plural(divergedTuning.length, "tuning run")} diverged, and such rates ranked last`),
     where(

@@ -10,7 +10,9 @@ import { present } from "./present.ts";
 import * as study from "./study/compute.ts";
 import { present as presentStudy, progressShape, studyShape } from "./study/present.ts";
 
-const cellStyles = css`
+const ownStyles = css`
+  .study-files { margin-top: 10px; }
+  @media print { .study-files { display: none; } }
   [data-cell] { cursor: pointer; outline: none; }
   [data-cell]:hover .ring { stroke-opacity: 0.6; }
   [data-cell]:focus-visible .ring { stroke-opacity: 1; stroke-width: 3; stroke-dasharray: 4 2; }
@@ -47,7 +49,7 @@ export default defineView({
   description:
     "A grid of short training runs per placement, over the learning rate and depth, or any two numeric options; or each placement at its own best rate, over several seeds, as a comparison, a league table or a study.",
   options,
-  styles: [transportStyles, cellStyles],
+  styles: [transportStyles, ownStyles],
   cost: (settings, lab) => (isStudy(settings) ? study.cost : cost)(settings, lab),
   compute: (settings, computation: Computation<study.Result>): Promise<study.Result> =>
     isStudy(settings) ? study.compute(settings, computation) : compute(settings, computation),

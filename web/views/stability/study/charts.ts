@@ -55,13 +55,13 @@ function depthPanel(study: StudyResult, looks: Look[]): Panel {
   const isNear = table < 2 * Math.max(...losses.filter(Number.isFinite)) - Math.min(...losses.filter(Number.isFinite));
   const rules = isNear ? [{ y: table, label: study.data.kind === "text" ? "Letter pairs" : "Token pairs" }] : [];
   return {
-    title: `Test loss by depth, each at its best rate${hasBands ? ", with the seeds' range" : ""}`,
+    title: "Test loss by depth, each at its best rate",
     summary: `${series.map(({ label, y }) => `${label}: ${y.map((loss) => formatFixed(loss, 3)).join(", ")}`).join("; ")}.`,
     span: "half",
     height: 280,
     holdsAxis: true,
     draw: (frame) =>
-      lineChart(frame, { x: doublingAxis("Layers", study.layers), y: lossAxis("Loss", losses), series, rules }),
+      lineChart(frame, { x: doublingAxis("Layers", study.layers), y: lossAxis(hasBands ? "Loss, with the seeds' range" : "Loss", losses), series, rules }),
   };
 }
 
@@ -69,31 +69,24 @@ function depthPanel(study: StudyResult, looks: Look[]): Panel {
 function depthUsePanels(study: StudyResult, looks: Look[]): Panel[] {
   const series = looks.flatMap((look) => {
     const costs = rowsOfWiring(study, look).at(-1)?.field.at("silencingCosts");
-    const fieldAt = (block: number) => costs?.along("Block", block);
-    return costs?.value?.length ? [{ ...look, dots: true, y: costs.value, fieldAt }] : [];
+    const y = costs?.value ?? [];
+    const fieldAt = (block: number) => costs?.along("Block", block, block + 1);
+    return y.length > 0 ? [{ ...look, dots: true, x: y.map((_, block) => block + 1), y, fieldAt }] : [];
   });
   if (series.length === 0) return [];
   const layers = study.layers.at(-1) ?? 1;
   const costliest = ({ label, y }: (typeof series)[number]) =>
-    `${label} loses most, ${formatFixed(Math.max(...y))} nats, without block ${y.indexOf(Math.max(...y))}.`;
-  const x = { label: "Block", integer: true, min: -0.25, max: layers - 0.75 };
-  const y = lossAxis(
-    "Loss added",
-    series.flatMap((each) => each.y),
-  );
+    `${label} loses most, ${formatFixed(Math.max(...y))} nats, without block ${y.indexOf(Math.max(...y)) + 1}.`;
+  const x = { label: "Block", integer: true, min: 0.75, max: layers + 0.25 };
+  const y = { label: "Loss added", min: Math.min(0, ...series.flatMap((each) => each.y).filter(Number.isFinite)) };
   return [
     {
-      title: `Use of depth at ${plural(layers, "layer")}: the cost of silencing each block`,
+      title: `Use of depth: each of ${plural(layers, "block")} silenced in turn`,
       summary: series.map(costliest).join(" "),
       span: "half",
       height: 280,
       holdsAxis: false,
-      draw: (frame) =>
-        lineChart(frame, {
-          x,
-          y: { ...y, min: y.log ? undefined : Math.min(0, ...series.flatMap((each) => each.y)) },
-          series,
-        }),
+      draw: (frame) => lineChart(frame, { x, y, series }),
     },
   ];
 }

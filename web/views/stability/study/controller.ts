@@ -87,7 +87,7 @@ export class StudyController implements Controller<Result> {
       host.change({ study: fileText(settings) });
     };
     const saveTable = () => result?.study && host.downloads.download("table.tex", texTable(result.study));
-    return html`<div class="row">
+    return html`<div class="row study-files">
         <button type="button" @click=${() => this.#saveFile()}>Save the file</button>
         <button type="button" ?hidden=${settings.study !== "" || !host.offers("study")} @click=${edit}>Edit as a file</button>
         <button type="button" ?hidden=${!host.offers("study")} @click=${openFileInput}>Open</button>

@@ -78,7 +78,7 @@ function chart(frame: Frame, rivals: Rival[], study: StudyResult) {
     { width, height: bottom + FOOT },
     svg`${ticks}${groups}<path d="M0 ${bottom}H${width}" stroke=${colours.border} />
       <text x=${(left + right) / 2} y=${bottom + 36} text-anchor="middle" fill=${colours.muted}
-        >Difference in nats; below 0 is better</text>`,
+        >Difference in nats; below 0 is better${isWide ? ". A filled dot holds after Holm's correction." : ""}</text>`,
   );
 }
 

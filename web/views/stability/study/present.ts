@@ -39,6 +39,8 @@ export const studyShape = is.object({
   rows: is.list(row),
 });
 
+const UNADJUSTED = "The intervals are unadjusted, and the verdicts are after Holm's correction.";
+
 function code(settings: Settings): string {
   const file = fileOf(settings);
   const { data, options } = file;
@@ -53,7 +55,7 @@ console.log(study.result().finding);`;
 export function present(study: StudyResult, settings: Settings): Figure {
   return {
     panels: studyPanels(study),
-    caption: sentences(study.finding, ...(study.finished ? study.limits : [])),
+    caption: sentences(study.finding, ...(study.finished ? [UNADJUSTED, ...study.limits] : [])),
     table: () => summaryTable(study),
     code: () => code(settings),
   };
