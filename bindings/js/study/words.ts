@@ -109,7 +109,9 @@ export function limitsOf(study: Outcome): string[] {
   const otherDiet = namesWhere((wiring) => dietOf(wiring) !== dietOf(baseline));
   const unmasked = data.kind !== "chains" && namesWhere(({ model }) => model.causal === false);
   return [
-    failed.runs.length === testsOf(study).length ? failed.runs.length > 0 && `${neverLearnt}.` : where(failed.runs, neverLearnt),
+    failed.runs.length === testsOf(study).length
+      ? failed.runs.length > 0 && `${neverLearnt}.`
+      : where(failed.runs, neverLearnt),
     divergence(study),
     where(divergedTuning, `${plural(divergedTuning.length, "tuning run")} diverged, and such rates ranked last`),
     where(

@@ -61,7 +61,12 @@ function depthPanel(study: StudyResult, looks: Look[]): Panel {
     height: 280,
     holdsAxis: true,
     draw: (frame) =>
-      lineChart(frame, { x: doublingAxis("Layers", study.layers), y: lossAxis(hasBands ? "Loss, with the seeds' range" : "Loss", losses), series, rules }),
+      lineChart(frame, {
+        x: doublingAxis("Layers", study.layers),
+        y: lossAxis(hasBands ? "Loss, with the seeds' range" : "Loss", losses),
+        series,
+        rules,
+      }),
   };
 }
 
