@@ -13,3 +13,5 @@ wirings:
   Sandwich: sandwich
   DeepNorm: deepnorm
   LayerNorm Scaling: lns
+  Dynamic mHC: mhc-dynamic
+  Attention Residuals: attnres
