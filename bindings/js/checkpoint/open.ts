@@ -11,6 +11,7 @@ import { readContents } from "./safetensors.ts";
 import { Settings } from "./settings.ts";
 import type { ShardIndex } from "./shard-index.ts";
 import type { Source } from "./source.ts";
+import { refuseStateDict } from "./transposed.ts";
 
 type Described = Omit<FrozenSpec, "weights">;
 
@@ -38,6 +39,7 @@ export async function openCheckpoint(core: Core, opening: Opening): Promise<Desc
   };
   const given = opening.config && read(opening.config);
   const files = await Promise.all((await opening.weights()).map(readContents));
+  for (const { tensors } of files) refuseStateDict(place, tensors);
   const ownConfig = () => {
     const metadata = files[0]?.metadata;
     if (metadata?.normlab_version === undefined) requireConfig(operation);

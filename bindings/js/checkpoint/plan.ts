@@ -4,6 +4,7 @@ import { type CheckpointArchitecture, FAMILIES } from "./architecture.ts";
 import type { Family, TensorRule } from "./families/family.ts";
 import { requireReadable, type Transfer } from "./pieces.ts";
 import { formatShape, quote, type StoredTensor } from "./safetensors.ts";
+import { refuseTransposed } from "./transposed.ts";
 
 /** What torch.compile, data parallelism, sharding and activation checkpointing put into a tensor's name. */
 const WRAPPERS = [
@@ -72,7 +73,9 @@ function matchBackbone(index: Map<string, StoredTensor>, model: CheckpointArchit
     const tensor = index.get(rule.stored);
     return tensor ? [{ ...rule, tensor }] : [];
   });
-  for (const transfer of transfers) checkTensor(transfer.tensor, storedShape(transfer, shapes));
+  const wanted = transfers.map((transfer) => ({ ...transfer.tensor, needed: storedShape(transfer, shapes) }));
+  refuseTransposed(place, wanted);
+  for (const tensor of wanted) checkTensor(tensor, tensor.needed);
 
   const [missing, ...alsoMissing] = tensors.filter((rule) => !index.has(rule.stored));
   if (missing) {
@@ -108,7 +111,9 @@ export async function planTransfers(
     refuse(place, `is missing tensor ${quote((model.heads[0] as TensorRule).stored)}; is a shard left out?`, "format");
   if (!head || !embedding || !config.causal)
     return { transfers, tiedHead: true, objective: config.causal && config.tiedHead ? "language-model" : "projection" };
-  checkTensor(head, rule.transposed ? embedding.shape : embedding.shape.toReversed());
+  const needed = rule.transposed ? embedding.shape : embedding.shape.toReversed();
+  refuseTransposed(place, [{ ...head, needed }]);
+  checkTensor(head, needed);
   // As in transformers, a stored head that differs from the embedding wins over a config that ties them.
   if (config.tiedHead && (await isCopy(head, embedding))) {
     const tied = transfers.map((each) => (each.tensor === embedding ? { ...each, storedHead: head } : each));

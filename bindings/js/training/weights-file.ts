@@ -1,5 +1,6 @@
 import { formatShape, quote, readContents } from "../checkpoint/safetensors.ts";
 import type { Source } from "../checkpoint/source.ts";
+import { refuseStateDict, refuseTransposed } from "../checkpoint/transposed.ts";
 import { configReader } from "../checks/config.ts";
 import type { Core } from "../engine/core.ts";
 import { NormlabError } from "../errors.ts";
@@ -70,6 +71,7 @@ export function storedModel(core: Core, place: Place, metadata: WeightsFile["met
 export async function readWeightsFile(core: Core, source: Source): Promise<WeightsFile> {
   const { place } = source;
   const { tensors: stored, metadata } = await readContents(source);
+  refuseStateDict(place, stored);
   if (metadata.normlab_version === undefined)
     refuse(place, "holds weights that normlab did not save; for a pretrained model, use loadCheckpoint", "format");
   const model = storedModel(core, place, metadata);
@@ -77,6 +79,14 @@ export async function readWeightsFile(core: Core, source: Source): Promise<Weigh
     metadata.vocabulary === undefined
       ? undefined
       : storedValue({ place, metadata }, "vocabulary", listOf(string, Math.min(limits.vocab, model.config.vocab)));
+
+  refuseTransposed(
+    place,
+    stored.map((tensor) => ({
+      ...tensor,
+      needed: Object.hasOwn(model.shapes, tensor.name) ? (model.shapes[tensor.name] as number[]) : tensor.shape,
+    })),
+  );
 
   const tensors = new Map<string, Tensor>();
   for (const { name, dtype, shape, start, end } of stored) {
