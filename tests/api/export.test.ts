@@ -22,16 +22,24 @@ describe("toPyTorch", () => {
     ["pre", "x = x + F(norm(x))"],
     ["deepnorm", "x = norm((2 * L) ** 0.25 * x + F(x, gain=(8 * L) ** -0.25))"],
     [{ branchNorm: true, branchScale: 0.5 }, "x = x + 0.5 * norm(F(x))"],
-    [{ program: "x+=((F( norm(x) )))/(1.0)  # a note" }, "x = x + F(norm(x)) / 1"],
+    [{ program: "x+=((F( norm(x) )))/(1.0)  # a note" }, "x = x + F(norm(x)) / 1.0"],
     [{ program: "x -= F(x) - (x - x * (2 * 3))" }, "x = x - (F(x) - (x - x * (2 * 3)))"],
     [{ program: "x = -(-2) ** 2 * (2 ** 3) ** 2 * F(x)" }, "x = -(-2) ** 2 * (2 ** 3) ** 2 * F(x)"],
+    [{ program: "x = F(x) / 2 ** l * d ** 2" }, "x = F(x) / power(2, l) * d ** 2"],
+    [
+      { program: "(x, a) = (sum(F(v) for v in [x][::1] if (l, )[0] or 1), ([x, x][1:]))" },
+      "x, a = sum([F(v) for v in [x][::1] if (l,)[0] or 1]), [x, x][1:]",
+    ],
   ])("writes %j with its loop and no other term", (placement, line) => {
     expect(blockOf(placement)).toBe(`for F in attention, ffn:\n    ${line}`);
   });
 
   test.each(lab.catalogue())("reads like the program of $name", ({ name, program }) => {
     const trimmed = (text) => text.split("\n").map((line) => line.replace(/#.*/, "").trim());
-    expect(trimmed(forwardsOf(name))).toEqual(expect.arrayContaining(trimmed(program)));
+    // In Python, += would change a list that an earlier block still holds.
+    const written = trimmed(program.replace(/(\w+) \+= /g, "$1 = $1 + "));
+    const printed = trimmed(forwardsOf(name).replace(/\bint\((.*?)\)/g, "$1"));
+    expect(printed).toEqual(expect.arrayContaining(written));
   });
 
   test.each([
@@ -41,6 +49,9 @@ describe("toPyTorch", () => {
     ["for l in range(L):\n  u = ffn(x)\nx = u", "x", "x, u = self.blocks[l](x)"],
     ["if l == 0: u = x\nx = ffn(x) + u", "x, u=None", "x, u = self.blocks[l](x, u)"],
     ["if l: u = x\nelse: u = -x\nx = ffn(u)", "x", "x = self.blocks[l](x)"],
+    ["for i in 1, 2: u = i * x\nx = ffn(u)", "x", "x = self.blocks[l](x)"],
+    ["for i in range(2): u = i * x\nx = ffn(u)", "x, u=None", "x, u = self.blocks[l](x, u)"],
+    ["v = 1\nfor l in range(L):\n  x = sum(v for v in [x])", "x", "x = self.blocks[l](x)"],
   ])("hands a block only what it needs, and takes back only what is read later: %j", (program, takes, call) => {
     expect(forwardsOf({ program })).toContain(`def forward(self, ${takes}):`);
     expect(forwardsOf({ program })).toContain(`  ${call}\n`);
@@ -64,6 +75,14 @@ describe("toPyTorch", () => {
     expect(script).toMatch(
       / steps: int = 50\n +batch_size: int = 2 .*\n +learning_rate: float = 1e-4\n +warmup: int = 10\n/,
     );
+  });
+
+  test("has every function of the language, under PyTorch's name or its own", () => {
+    const ofPython = ["sum", "min", "max", "len", "range", "zip", "enumerate"];
+    for (const { name, pytorch } of lab.functions().filter(({ name, usage }) => usage && !ofPython.includes(name))) {
+      const script = scriptFor({ placement: { program: `if False: x = ${name}(x)` } });
+      expect(script).toMatch(pytorch ? new RegExp(`^${name} = .*${pytorch}`, "m") : `def ${name}(`);
+    }
   });
 
   test("allows each of an option's choices", () => {

@@ -20,6 +20,7 @@ const CASES = [
     optimizer: "muon",
     model: { placement: { program } },
   })),
+  ...["attnres", "value-residual", "looped"].map((name) => ({ name, model: { placement: name } })),
   { name: "single numbers and a tied head", model: { placement: "rezero", tiedHead: true } },
   { name: "chains", text: undefined, task: "chains" },
   { name: "an odd batch", batchSize: 5 },

@@ -8,9 +8,10 @@ from functools import partial
 
 import torch
 import torch.nn.functional as F
-from jobs import imported, serve
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.checkpoint import checkpoint
+
+from jobs import imported, serve
 
 TOKENS = torch.randint(7, (2, 6), generator=torch.Generator().manual_seed(0))
 

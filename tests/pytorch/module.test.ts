@@ -60,7 +60,7 @@ describe.each(NAMES)("%s", (name) => {
   test("keeps fewer activations under activation checkpointing, for the same gradients", () => {
     const { distance, keptShare } = resultOf({ name, use: "checkpointing" });
     expect(distance).toBeLessThan(1e-6);
-    expect(keptShare).toBeLessThan(name === "parts before and after the blocks" ? 0.8 : 0.4);
+    expect(keptShare).toBeLessThan(name.includes("after the blocks") ? 0.8 : 0.4);
   });
 
   test("runs under autocast in bf16, with no warning", () => {

@@ -6,6 +6,7 @@ import { randomProgram } from "../api/random-programs.ts";
 import corners from "../reference/fixtures/programs.json" with { type: "json" };
 import { initialValue } from "../reference/sketch.ts";
 import { runJobs, temporaryFolder, torchName, writeFolder } from "./support.ts";
+import { HARD_WIRINGS } from "./wirings.ts";
 
 const lab = await load();
 const root = temporaryFolder();
@@ -27,7 +28,20 @@ const STYLES = [
   { norm: "dyt", activation: "gelu", causal: false, bias: true, qkNorm: true },
 ];
 
-const SCRIPT_NAMES = ["self", "tokens", "made", "calls", "Calls", "int", "LAYERS", "WIDTH", "torch", "nn", "math"];
+const SCRIPT_NAMES = [
+  "self",
+  "tokens",
+  "made",
+  "calls",
+  "Calls",
+  "int",
+  "LAYERS",
+  "WIDTH",
+  "torch",
+  "nn",
+  "math",
+  "power",
+];
 const RENAMED = ["my_self", "__a", "_Transformer__a", "my___a", "__class__"];
 const ownNames = [...SCRIPT_NAMES, ...RENAMED];
 
@@ -41,6 +55,24 @@ const AWKWARD = {
   "large whole numbers": "x = x + F(norm(x * 2 ** (70 + l) / 1180591620717411303424))",
   "sizes as formulas": "x = x + learned(True, d / 1) * linear(x, d / d) * F(x)",
   "no parameters": "x = tanh(x)",
+  "large numbers with a point": "x = x + F(norm(x)) * (1e10 * 1e10 * 10.0 ** 20) / d ** 44 * 2 ** (l + 0.5)",
+  "powers as counts": "xs = [x] * 2 ** l\nx = sum(xs[: 2 ** l]) / len(range(2 ** l)) + F(xs[2 ** l - 1])",
+  "functions of constants":
+    "c = [tanh(l), sigmoid(1), relu(-l), gelu(0.5), silu(2), sqrt(d), log(2), exp(60) / 1e26, erf(1)]\nx = x + F(x) * c[abs(-l)] * (sum(c) / 9 if sqrt(l) > 1 else 1)",
+  "functions' names as variables":
+    "mean, abs, sum, shared, vector, len = 1, 2, 3, 4, 5, 6\nx = x + F(x) * (mean + abs + sum + shared + vector + len) / 9",
+  "a comprehension's own names":
+    "a = [1, 2]\nfor l in range(L):\n  x = sum(x * l for l in a) / 3 + sum([ffn(x) * a for a in a if a not in (l,)]) + cat([x for x in split(x, 2)[::-1]])",
+  "unpacking and loops":
+    "a, b = x, -x\nfor l in range(L):\n  [a], (b, c), = [b], (a + ffn(a), 2)\n  for i, (p, q) in enumerate(zip([a, b], (c, l)), 1): x = x + p * q / i / 9\n  for j in range(l): u = j\nx = norm(x * u * i + b)",
+  "choices in every place":
+    "x = x + (F(x) if l else norm(x) if d > 1 else x) * (2 if (l if l > 1 else 0) else l > 0) * [i for i in ([1] if l else [2]) if (1 if l else d)][0]",
+  "functions in lists":
+    "fs = [shared(F) for i in range(2)]\nx = x + fs[l % 2](x) + (fs[0] if l else fs[1])(norm(x), inner_norm=False)",
+  "vectors where tokens usually stand":
+    "v = norm(learned(range(d)), gain=0.5)\nx = x + attention(x, q=v, k=linear(v), gate=learned(2), qk_norm=True) * mean(cat([x, v, vector((1, 2))])) + blend(softmax(learned([1, 2])), [v, mean(x)])",
+  "a shared call that leaves out its keywords":
+    "f, g = shared(attention), shared(linear)\nx = x + f(x, sliding=l == 0, v_norm=True) + f(-x) + mean(g(x, 3, gain=2) * g(norm(x)))",
 };
 
 const CASES = [
@@ -57,7 +89,15 @@ const CASES = [
     },
   ]),
   ...corners.map(({ name, config }) => ({ name, config })),
-  ...Object.entries(AWKWARD).map(([name, program]) => ({ name, config: { ...SHAPE, placement: { program } } })),
+  ...Object.entries(AWKWARD).map(([name, program]) => ({
+    name,
+    config: { ...SHAPE, window: 3, placement: { program } },
+  })),
+  ...Object.entries(HARD_WIRINGS).map(([name, program]) => ({
+    name,
+    config: { ...SHAPE, window: 3, placement: { program } },
+    exportedAs: { layers: 2, width: 16 },
+  })),
 ];
 
 function exportModel({ config: given, exportedAs = {} }, index: number) {

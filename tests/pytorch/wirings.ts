@@ -4,4 +4,14 @@ export const HARD_WIRINGS = {
   "parameters that nothing reads": "unused = ffn(x)\nx = x + F(norm(x)) + detach(linear(x))",
   "parts before and after the blocks":
     "y = attention(x)\nfor l in range(L):\n  if l: x = x + ffn(norm(x)) * y\nx = learned(2) * ffn(x) * l",
+  "weights shared from outside, from a later block and after the blocks": `
+early, late, last = shared(norm), shared(attention), shared(linear)
+x = early(x, gain=2)
+for l in range(L):
+    if l == 0:
+        wide = shared(ffn)
+    if l > 0:
+        x = x + late(early(x), sliding=False, gate=sigmoid(last(x, 1))) * vector([1 / sqrt(l)])
+    x = x + wide(norm(x, affine=False))
+x = x * last(x)`,
 };

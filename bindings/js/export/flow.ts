@@ -10,31 +10,54 @@ export interface Flow {
   alwaysSets: Set<string>;
 }
 
+const namesIn = (target: Syntax): string[] =>
+  target.kind === "name" ? [target.text] : target.children.flatMap(namesIn);
+
 export function flowOf(statements: Syntax[]): Flow {
   const [reads, maySet] = [new Set<string>(), new Set<string>()];
 
-  function visit(node: Syntax, known: Set<string>): void {
+  /** `known` holds the names that are sure to be set by now, and gains those that the nodes are sure to set. */
+  function visit(nodes: Syntax[], known: Set<string>): Set<string> {
     const read = (name: string) => known.has(name) || reads.add(name);
-    const set = (name: string) => [known, maySet].map((names) => names.add(name));
-    if (node.kind === "name" || node.kind === "call") read(node.text);
-    if (node.kind === "forF") {
-      for (const name of ["attention", "ffn"]) read(name);
-      set("F");
+    const set = (target: Syntax, sets: Set<string>[]) => {
+      for (const name of namesIn(target)) for (const names of sets) names.add(name);
+    };
+    for (const { kind, text, children } of nodes) {
+      const [first, second] = children as [Syntax, Syntax];
+      switch (kind) {
+        case "assign":
+          set(first, [visit([second], known), maySet]);
+          break;
+        case "over":
+          set(first, [visit([second], known)]);
+          break;
+        case "comprehension":
+          visit([...children.slice(1), first], new Set(known));
+          break;
+        case "loop": {
+          const [target, list] = first.children as [Syntax, Syntax];
+          const isSureToRun = ["list", "tuple"].includes(list.kind) && list.children.length > 0;
+          set(target, [maySet]);
+          visit(children, isSureToRun ? known : new Set(known));
+          break;
+        }
+        case "forF":
+          for (const name of ["attention", "ffn"]) read(name);
+          visit(children, known.add("F"));
+          break;
+        case "if": {
+          const outcomes = children.map((part) => visit([part], new Set(known)));
+          const suites = outcomes.filter((_, index) => children[index]?.kind === "suite");
+          const hasElse = children.length % 2 === 1;
+          if (hasElse) for (const name of maySet) if (suites.every((names) => names.has(name))) known.add(name);
+          break;
+        }
+        default:
+          if (kind === "name" || kind === "call" || kind === "word") read(text);
+          visit(children, known);
+      }
     }
-    if (node.kind === "if") {
-      const outcomes = node.children.map((part) => visitAll([part], new Set(known)));
-      const suites = outcomes.filter((_, index) => node.children[index]?.kind === "suite");
-      const hasElse = node.children.length % 2 === 1;
-      if (hasElse) for (const name of maySet) if (suites.every((names) => names.has(name))) known.add(name);
-      return;
-    }
-    const isAssignment = node.kind === "assign";
-    visitAll(node.children.slice(isAssignment ? 1 : 0), known);
-    if (isAssignment) set((node.children[0] as Syntax).text);
-  }
-  function visitAll(nodes: Syntax[], known: Set<string>): Set<string> {
-    for (const node of nodes) visit(node, known);
     return known;
   }
-  return { reads, maySet, alwaysSets: visitAll(statements, new Set()) };
+  return { reads, maySet, alwaysSets: visit(statements, new Set()) };
 }

@@ -1,24 +1,22 @@
 // The program as the two `forward` methods of script/model.py.
 import type { ParsedProgram } from "../engine/core.ts";
+import type { LanguageFunction } from "../types/placement.ts";
 import { flowOf } from "./flow.ts";
-import { statements, variable } from "./program-code.ts";
+import { Printer } from "./program-code.ts";
 import { type Code, commaSeparated, suite } from "./python.ts";
 
-const WORDS_OF_CALLS = ["norm", "attention", "ffn", "linear", "learned"];
-const SPELLINGS: Record<string, string> = {
-  tanh: "torch.tanh",
-  sigmoid: "torch.sigmoid",
-  relu: "torch.relu",
-  detach: "torch.detach",
-  sqrt: "math.sqrt",
-  log: "math.log",
-};
+/** These need the stage's parameters or its device, so they are methods of script/stage.py's Calls. */
+const isOfCalls = (row: LanguageFunction) =>
+  ["norm", "sublayer", "matrix", "numbers"].includes(row.class) || row.name === "shared";
+
+const definition = ({ name, class: kind, pytorch }: LanguageFunction) =>
+  pytorch !== "" && `${name} = ${kind === "curve" ? `elementwise(${pytorch})` : pytorch}`;
 
 /** Gives the language's own names their values, where `reads` has them. */
-function opening(reads: Set<string>, sizes: Record<string, string>): Code {
+function opening(functions: LanguageFunction[], reads: Set<string>, sizes: Record<string, string>): Code {
   const assign = (pairs: string[][]) =>
     pairs.length > 0 && [0, 1].map((side) => commaSeparated(pairs.map((pair) => pair[side]))).join(" = ");
-  const words = WORDS_OF_CALLS.filter((word) => reads.has(word));
+  const words = functions.filter((row) => isOfCalls(row) && reads.has(row.name)).map(({ name }) => name);
   return [
     words.length > 0 && "calls = Calls(self, x)",
     assign(words.map((word) => [word, `calls.${word}`])),
@@ -26,8 +24,14 @@ function opening(reads: Set<string>, sizes: Record<string, string>): Code {
   ];
 }
 
-export function forwardCode(program: ParsedProgram): Record<"functions" | "block" | "model", Code> {
+export function forwardCode(
+  program: ParsedProgram,
+  table: LanguageFunction[],
+): Record<"functions" | "block" | "model", Code> {
   const [before, block, after] = [flowOf(program.before), flowOf(program.block), flowOf(program.after)];
+  // A name that the program assigns to anywhere is a variable everywhere.
+  const functions = table.filter(({ name }) => ![before, block, after].some(({ maySet }) => maySet.has(name)));
+  const printer = new Printer();
   const results = [...new Set(["x", ...block.maySet])].filter(
     (name) => name === "x" || block.reads.has(name) || after.reads.has(name),
   );
@@ -36,28 +40,26 @@ export function forwardCode(program: ParsedProgram): Record<"functions" | "block
     (name) => name === "x" || block.reads.has(name) || (results.includes(name) && !block.alwaysSets.has(name)),
   );
   const unset = inputs.filter((name) => name !== "x" && !before.alwaysSets.has(name));
-  const names = (list: string[]) => commaSeparated(list.map(variable));
+  const names = (list: string[]) => commaSeparated(list.map((name) => printer.variable(name)));
   const parameters = [...inputs.filter((name) => !unset.includes(name)), ...unset];
-  const signature = parameters.map((name) => variable(name) + (unset.includes(name) ? "=None" : ""));
+  const signature = parameters.map((name) => printer.variable(name) + (unset.includes(name) ? "=None" : ""));
 
   const sizes = { L: "self.config.layers", d: "self.config.width" };
   const outside = new Set([...before.reads, ...after.reads, "L"]);
   return {
-    functions: Object.entries(SPELLINGS).map(
-      ([name, spelling]) => (outside.has(name) || block.reads.has(name)) && `${name} = ${spelling}`,
-    ),
+    functions: functions.filter(({ name }) => outside.has(name) || block.reads.has(name)).map(definition),
     block: suite(
       `def forward(${commaSeparated("self", signature)}):`,
-      opening(block.reads, { l: "self.l", ...sizes }),
-      statements(program.block),
+      opening(functions, block.reads, { l: "self.l", ...sizes }),
+      printer.statements(program.block),
       `return ${names(results)}`,
     ),
     model: [
-      opening(outside, sizes),
-      unset.map((name) => `${variable(name)} = None`),
-      statements(program.before),
+      opening(functions, outside, sizes),
+      unset.map((name) => `${printer.variable(name)} = None`),
+      printer.statements(program.before),
       suite("for l in range(L):", `${names(results)} = self.blocks[l](${names(parameters)})`),
-      statements(program.after),
+      printer.statements(program.after),
     ],
   };
 }

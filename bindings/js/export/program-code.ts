@@ -2,85 +2,150 @@
 import type { ParsedProgram, Syntax } from "../engine/core.ts";
 import { type Code, lines, literal, suite } from "./python.ts";
 
-/** What `forward` itself names, besides the language's words. */
-const TAKEN = new Set(["self", "tokens", "made", "calls", "Calls", "int", "LAYERS", "WIDTH"]);
-
 /** Python's precedence, from the loosest binding to the tightest. */
-const LEVELS = [["or"], ["and"], ["not"], ["compare"], ["+", "-"], ["*", "/", "//", "%"], ["sign"], ["**"], ["atom"]];
-const level = (operator: string) => LEVELS.findIndex((operators) => operators.includes(operator));
+const LEVELS = ["choice", "or", "and", "not", "compare", "+ -", "* / // %", "sign", "**", "atom"];
+const level = (operator: string) => LEVELS.findIndex((operators) => operators.split(" ").includes(operator));
 
-interface Printed {
-  python: string;
-  binding: number;
+const child = (node: Syntax, index: number) => node.children[index] as Syntax;
+const isWholeNumber = ({ kind, text }: Syntax) => kind === "number" && /^\d{1,15}$/.test(text);
+
+/** Whether a power is known to be a float or small, unlike 2 ** l, which soon outgrows the 64 bits that PyTorch takes. */
+function staysSmall(base: Syntax, exponent: Syntax): boolean {
+  const isFloat = (node: Syntax) => node.kind === "number" && !isWholeNumber(node);
+  const isNegative = exponent.kind === "unary" && exponent.text === "-" && child(exponent, 0).kind === "number";
+  return isFloat(base) || isFloat(exponent) || isNegative || (exponent.kind === "number" && Number(exponent.text) <= 4);
 }
 
-export function allNodes({ before, block, after }: ParsedProgram): Syntax[] {
-  const below = (node: Syntax): Syntax[] => [node, ...node.children.flatMap(below)];
-  return [...before, ...block, ...after].flatMap(below);
-}
+/** The program as the script runs it. */
+export class Printer {
+  /** What `forward` itself names, besides the language's words. */
+  protected taken = ["self", "tokens", "calls", "Calls", "int", "power"];
 
-/** One to one. Inside a class, Python would also rewrite a name that starts with two underscores. */
-export function variable(name: string): string {
-  const renamed = TAKEN.has(name) || name.startsWith("__") || name.startsWith("my_");
-  return renamed ? `my_${name}` : name;
-}
+  /** One to one. Inside a class, Python would also rewrite a name that starts with two underscores. */
+  variable(name: string): string {
+    return this.taken.includes(name) || name.startsWith("__") || name.startsWith("my_") ? `my_${name}` : name;
+  }
 
-function operand(node: Syntax | undefined, binding: number, isCondition = false): string {
-  if (!node) throw new Error("the parsed program lacks an operand");
-  // PyTorch does not subtract a bool.
-  const isBool = node.kind === "compare" || ["not", "True", "False"].includes(node.text);
-  const printed = expression(node, isCondition);
-  if (isBool && !isCondition) return `int(${printed.python})`;
-  return printed.binding < binding ? `(${printed.python})` : printed.python;
-}
+  statements(nodes: Syntax[]): Code {
+    return nodes.map((node) => {
+      const { kind, children } = node;
+      if (kind === "assign") return `${this.#bare(child(node, 0))} = ${this.#bare(child(node, 1))}`;
+      if (kind === "forF") return suite("for F in attention, ffn:", this.statements(children));
+      if (kind === "loop") {
+        const [target, list] = child(node, 0).children.map((part) => this.#bare(part));
+        return suite(`for ${target} in ${list}:`, this.statements(child(node, 1).children));
+      }
+      return children.map((part, index) => {
+        if (part.kind !== "suite") return false;
+        const test = () => `${index === 1 ? "if" : "elif"} ${this.operand(child(node, index - 1), "choice", true)}:`;
+        return suite(index % 2 === 0 ? "else:" : test(), this.statements(part.children));
+      });
+    });
+  }
 
-function power([base, exponent]: Syntax[]): string {
-  // A whole number such as 2 ** l soon outgrows the 64 bits that PyTorch takes.
-  const mayGrow = base?.kind === "number" && exponent?.kind !== "number" && /^\d{1,15}$/.test(base.text);
-  return `${operand(base, level("atom"))}${mayGrow ? ".0" : ""} ** ${operand(exponent, level("sign"))}`;
-}
+  protected number(node: Syntax): string {
+    const python = literal(Number(node.text));
+    return isWholeNumber(node) ? python : python.replace(/^\d+$/, "$&.0");
+  }
 
-function expression({ kind, text, children }: Syntax, isCondition: boolean): Printed {
-  const [first, second] = children;
-  const printed = (operator: string, python: string) => ({ python, binding: level(operator) });
-  switch (kind) {
-    case "number":
-      return printed("atom", literal(Number(text)));
-    case "name":
-      return printed("atom", variable(text));
-    case "call":
-      return printed("atom", `${text}(${children.map((argument) => operand(argument, 0)).join(", ")})`);
-    case "keyword":
-      return printed("atom", `${text}=${operand(first, 0, true)}`);
-    case "unary":
-      if (text === "not") return printed("not", `not ${operand(first, level("not"), true)}`);
-      return printed("sign", `${text}${operand(first, level("sign"))}`);
-    case "compare": {
-      const links = children.slice(1).map((link) => `${link.text} ${operand(link.children[0], level("+"))}`);
-      return printed("compare", [operand(first, level("+")), ...links].join(" "));
-    }
-    default: {
-      if (text === "**") return printed(text, power(children));
-      const passesOn = isCondition && (text === "and" || text === "or");
-      const [left, right] = [operand(first, level(text), passesOn), operand(second, level(text) + 1, passesOn)];
-      return printed(text, `${left} ${text} ${right}`);
+  protected power(base: Syntax, exponent: Syntax): [binding: string, python: string] {
+    return staysSmall(base, exponent)
+      ? ["**", `${this.operand(base, "atom")} ** ${this.operand(exponent, "sign")}`]
+      : ["atom", `power(${this.#each([base, exponent])})`];
+  }
+
+  /** In brackets, if it binds more loosely than `binding`. */
+  protected operand(node: Syntax, binding: string, isCondition = false): string {
+    // PyTorch does not subtract a bool.
+    const isBool = node.kind === "compare" || ["not", "True", "False"].includes(node.text);
+    const [own, python] = this.#expression(node, isCondition);
+    if (isBool && !isCondition) return `int(${python})`;
+    return level(own) < level(binding) ? `(${python})` : python;
+  }
+
+  #each(nodes: Syntax[], separator = ", "): string {
+    return nodes.map((node) => this.operand(node, "choice")).join(separator);
+  }
+
+  /** Where a tuple needs no brackets. */
+  #bare(node: Syntax): string {
+    return this.#each(node.kind === "tuple" && node.children.length > 1 ? node.children : [node]);
+  }
+
+  #clause(node: Syntax): string {
+    return node.kind === "over"
+      ? `for ${this.#bare(child(node, 0))} in ${this.operand(child(node, 1), "or")}`
+      : `if ${this.operand(node, "or", true)}`;
+  }
+
+  #expression(node: Syntax, isCondition: boolean): [binding: string, python: string] {
+    const { kind, text, children } = node;
+    const [first, second, rest] = [child(node, 0), child(node, 1), children.slice(1)];
+    switch (kind) {
+      case "number":
+        return ["atom", this.number(node)];
+      case "name":
+        return ["atom", this.variable(text)];
+      case "word":
+      case "omitted":
+        return ["atom", text];
+      case "call":
+        return ["atom", `${text}(${this.#each(children)})`];
+      case "apply":
+        return ["atom", `${this.operand(first, "atom")}(${this.#each(rest)})`];
+      case "keyword":
+        return ["atom", `${text}=${this.operand(first, "choice", true)}`];
+      case "list":
+        return ["atom", `[${this.#each(children)}]`];
+      case "tuple":
+        return ["atom", `(${this.#each(children)}${children.length === 1 ? "," : ""})`];
+      case "comprehension":
+        return ["atom", `[${this.#each([first])} ${rest.map((clause) => this.#clause(clause)).join(" ")}]`];
+      case "index":
+      case "slice": {
+        const parts = rest.at(-1)?.kind === "omitted" ? rest.slice(0, -1) : rest;
+        return ["atom", `${this.operand(first, "atom")}[${this.#each(parts, ":")}]`];
+      }
+      case "choice": {
+        const [chosen, test] = [this.operand(first, "or"), this.operand(second, "or", true)];
+        return ["choice", `${chosen} if ${test} else ${this.#each([child(node, 2)])}`];
+      }
+      case "unary":
+        if (text === "not") return ["not", `not ${this.operand(first, "not", true)}`];
+        return ["sign", `${text}${this.operand(first, "sign")}`];
+      case "compare": {
+        const links = rest.map((link) => `${link.text} ${this.operand(child(link, 0), "+")}`);
+        return ["compare", [this.operand(first, "+"), ...links].join(" ")];
+      }
+      default: {
+        if (text === "**") return this.power(first, second);
+        const passesOn = isCondition && (text === "and" || text === "or");
+        const tighter = LEVELS[level(text) + 1]?.split(" ")[0] as string;
+        return [text, `${this.operand(first, text, passesOn)} ${text} ${this.operand(second, tighter, passesOn)}`];
+      }
     }
   }
 }
 
-export function statements(nodes: Syntax[]): Code {
-  return nodes.map((node) => {
-    if (node.kind === "assign") return `${operand(node.children[0], 0)} = ${operand(node.children[1], 0)}`;
-    if (node.kind === "forF") return suite("for F in attention, ffn:", statements(node.children));
-    return node.children.map((part, index, parts) => {
-      if (part.kind !== "suite") return false;
-      const header =
-        index % 2 === 0 ? "else:" : `${index === 1 ? "if" : "elif"} ${operand(parts[index - 1], 0, true)}:`;
-      return suite(header, statements(part.children));
-    });
-  });
+/** The program as version 1 of the weights stores it. Scripts compare this text, so it must never change. */
+class StoredPrinter extends Printer {
+  protected override taken = ["self", "tokens", "made", "calls", "Calls", "int", "LAYERS", "WIDTH"];
+
+  protected override number({ text }: Syntax): string {
+    return literal(Number(text));
+  }
+
+  protected override power(base: Syntax, exponent: Syntax): [string, string] {
+    const point = isWholeNumber(base) && exponent.kind !== "number" ? ".0" : "";
+    return ["**", `${this.operand(base, "atom")}${point} ** ${this.operand(exponent, "sign")}`];
+  }
 }
 
 export function programLines({ before, block, after }: ParsedProgram): string[] {
-  return lines([statements(before), suite("for l in range(L):", statements(block)), statements(after)]);
+  const printer = new StoredPrinter();
+  return lines([
+    printer.statements(before),
+    suite("for l in range(L):", printer.statements(block)),
+    printer.statements(after),
+  ]);
 }

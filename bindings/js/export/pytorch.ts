@@ -65,7 +65,7 @@ function recipeFields({ monitor: _, betas: [beta1, beta2], clip, ...recipe }: Re
 /** The core's names for the parts of each kind of block. Eight layers have every kind that such a wiring has. */
 function roleNames(core: Core, { placement, width }: ResolvedConfig): Record<string, string[]> {
   const { operations } = unwrap(operation, core.circuit(corePlacement(placement), 8, width));
-  const parts = operations.filter(({ verb }) => ["norm", "attention", "ffn", "learned"].includes(verb));
+  const parts = operations.filter((each) => ["norm", "sublayer", "numbers"].includes(each.class));
   const blocks = [...new Set(parts.map(({ block }) => block))].map((each) =>
     parts.filter(({ block }) => block === each),
   );
@@ -85,7 +85,7 @@ export function toPyTorch(core: Core, value: unknown): string {
       Config: configFields(config),
       Recipe: { ...recipeFields(options), data, keep_line_endings: vocabulary.includes("\r") },
     },
-    regions: forwardCode(program),
+    regions: forwardCode(program, core.functions()),
     constants: {
       ROLE_NAMES: program.releasedNames ? roleNames(core, config) : {},
       LATER_OPTIONS,

@@ -4,7 +4,8 @@ import { type Code, type Literal, lines, literal } from "./python.ts";
 const SOURCES = import.meta.glob<string>("./script/*.py", { query: "?raw", import: "default", eager: true });
 
 /** The model comes first, so that a reader can copy the top of the file. */
-const MODULES = "config layers functions stage model data cluster optimisers weights trainer checkpoints flags command";
+const MODULES =
+  "config layers functions stage model data cluster optimisers weights trainer checkpoints results flags opening command";
 const IMPORT = /^(?:import|from) .*\n+/gm;
 const PACKAGES = /^\w+ (?:numpy|safetensors|torch)\b/;
 

@@ -43,10 +43,10 @@ class Checkpoints:
         state_dict_saver.save(self.state(), checkpoint_id=unfinished)
         if trainer.cluster.rank > 0:
             return
-        progress = {"step": trainer.steps_taken, "batches": trainer.batches.state, "settings": self.settings}
+        progress = {"settings": self.settings, "batches": trainer.batches.state, "losses": trainer.losses}
         (unfinished / "normlab.json").write_text(json.dumps({"version": CHECKPOINT_VERSION} | progress, indent=2))
         older = self.existing()
-        unfinished.rename(self.folder / f"step-{trainer.steps_taken}")
+        unfinished.rename(self.folder / f"step-{len(trainer.losses)}")
         for path in older:
             shutil.rmtree(path)
 
@@ -64,5 +64,5 @@ class Checkpoints:
         set_state_dict(
             trainer.model, trainer.optimisers, model_state_dict=state["model"], optim_state_dict=state["optimisers"]
         )
-        trainer.steps_taken, trainer.batches.state = stored["step"], stored["batches"]
+        trainer.losses, trainer.batches.state = stored["losses"], stored["batches"]
         return True

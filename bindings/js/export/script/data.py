@@ -56,13 +56,15 @@ class Row(NamedTuple):
 
 
 class Corpus:
-    """Windows of a text or of ids. Unless other ids are given to hold out, it holds out its last tenth."""
+    """Windows of a text or of ids. Unless other ids are given to hold out, it holds out its last tenth.
+    A study, which names a part, holds out two: one to validate on, and the last to test on."""
 
-    def __init__(self, ids: Ids, context: int, held_out: Ids | None = None) -> None:
+    def __init__(self, context: int, part: str | None, ids: Ids, held_out: Ids | None = None) -> None:
         if held_out is None:
-            require(len(ids) >= 2 * (context + 1), f"the file needs {2 * (context + 1)} tokens or more, got {len(ids)}")
-            end = len(ids) - max(len(ids) // 10, context + 1)
-            ids, held_out = ids[:end], ids[end:]
+            tenth, least = max(len(ids) // 10, context + 1), (10 if part else 2) * (context + 1)
+            require(len(ids) >= least, f"the file needs {least} tokens or more, got {len(ids)}")
+            ids, rest = np.split(ids, [len(ids) - (2 if part else 1) * tenth])
+            held_out = rest[:tenth] if part == "validation" else rest[-tenth:]
         require(min(len(ids), len(held_out)) > context, f"each file needs {context + 1} tokens or more")
         self.ids, self.held_out_ids, self.context = ids, held_out, context
         self.fingerprint = f"{len(ids)} tokens, CRC {zlib.crc32(ids[: 2**22].astype('<u4').tobytes())}"
@@ -85,6 +87,7 @@ class Task:
 
     fingerprint = "a task"
     vocabulary: list[str]
+    part: str | None
 
     def sequence(self, random: Random) -> Row:
         raise NotImplementedError
@@ -93,15 +96,15 @@ class Task:
         return [self.sequence(random) for _ in range(count)]
 
     def held_out(self, most: int) -> list[Row]:
-        return [self.sequence(Random(row, "held out")) for row in range(most)]
+        return [self.sequence(Random(row, self.part or "held out")) for row in range(most)]
 
 
 class Induction(Task):
     """A sequence repeats a cycle of 4 to 10 distinct symbols. A symbol's successor is known from its second time on."""
 
-    def __init__(self, context: int) -> None:
+    def __init__(self, context: int, part: str | None) -> None:
         require(context > 10, f"context must be at least 11 for induction, so that every cycle repeats, got {context}")
-        self.positions, self.vocabulary = np.arange(context), list("ABCDEFGHIJKLMNOP")
+        self.positions, self.part, self.vocabulary = np.arange(context), part, list("ABCDEFGHIJKLMNOP")
 
     def sequence(self, random: Random) -> Row:
         period = 4 + int(random.below([7])[0])
@@ -113,9 +116,9 @@ class Chains(Task):
     """The first positions are roots, with distinct values. Each later one points to the last member of a chain, and
     its target is the value of that chain's root."""
 
-    def __init__(self, context: int, chains: int) -> None:
+    def __init__(self, context: int, part: str | None, chains: int) -> None:
         require(context > chains, f"context must be at least {chains + 1}, to leave room after the chains' roots")
-        self.context, self.chains = context, chains
+        self.context, self.part, self.chains = context, part, chains
         self.vocabulary = [*map(str, range(context)), *"ABCDEFGH"]
 
     def sequence(self, random: Random) -> Row:

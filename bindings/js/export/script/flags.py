@@ -44,6 +44,10 @@ def parse_flags(argv: list[str] | None) -> argparse.Namespace:
     add("--bf16", action="store_true", help="autocast to bfloat16")
     add("--compile", action="store_true", help="run under torch.compile")
 
+    add = parser.add_argument_group("as one run of a study").add_argument
+    add("--part", choices=("validation", "test"), help="train on the first 80%%, and score the next or the last tenth")
+    add("--results", type=Path, metavar="FILE", help="write the losses as JSON; a run that diverges is then no error")
+
     add = parser.add_argument_group("the model and its training, with the exported run's values").add_argument
     for name, field in {field.name: field for field in (*fields(Config), *fields(Recipe))}.items():
         names = [f"--{name.replace('_', '-')}", *["--lr"] * (name == "learning_rate")]

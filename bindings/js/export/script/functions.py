@@ -6,8 +6,22 @@ import torch
 from torch import Tensor
 
 
-def either(of_tensor: Callable[[Tensor], Tensor], of_number: Callable[[float], float]) -> Callable[[Any], Any]:
-    return lambda v: of_tensor(v) if isinstance(v, Tensor) else of_number(v)
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def of_number(function: Callable[[Tensor], Tensor], number: float) -> float:
+    """A whole result is an int, so that abs(i) can be an index."""
+    result = function(torch.tensor(number, dtype=torch.float64, device="cpu")).item()
+    return int(result) if result % 1 == 0 and -1e15 < result < 1e15 else result
+
+
+def elementwise(function: Callable[[Tensor], Tensor]) -> Callable[[Any], Any]:
+    """In a wiring, these functions take plain numbers too."""
+    return lambda v: function(v) if isinstance(v, Tensor) else of_number(function, v)
+
+
+def power(base: Any, exponent: float) -> Any:
+    """base ** exponent. An int such as 2 ** l soon outgrows the 64 bits that PyTorch takes, and is then a float."""
+    result = base**exponent
+    return float(result) if isinstance(result, int) and not -1e16 < result < 1e16 else result
 
 
 def mean(v: Tensor) -> Tensor:

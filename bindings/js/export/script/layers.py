@@ -2,6 +2,7 @@ import math
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -128,9 +129,10 @@ class Attention(nn.Module):
         qk_norm: bool | None = None,
         v_norm: bool = False,
         inner_norm: bool = False,
+        sliding: bool = True,
     ) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.window = config, config.window if sliding else 0
         head = config.head_width
         q_width, kv_width = config.heads * head, (config.kv_heads or config.heads) * head
         bias, by_head = config.bias or config.qkv_bias, config.qk_norm_span == "head"
@@ -148,11 +150,13 @@ class Attention(nn.Module):
         self.v_norm = Norm(config, head, "rms") if v_norm else None
         self.inner_norm = Norm(config, q_width) if inner_norm else None
 
-    def by_head(self, h: Tensor, given: Tensor | None, projection: Linear | None, norm: Norm | None) -> Tensor:
-        x = given if given is not None else projection(h) if projection else h
+    def by_head(self, h: Tensor, x: Any, projection: Linear | None, norm: Norm | None, heads: int) -> Tensor:
+        """x is given where there is no projection. It may be one vector for all tokens."""
+        shape = h.size(0), h.size(1), heads, self.config.head_width
+        y: Tensor = projection(h) if projection else x.expand(*shape[:2], -1)
         if norm:
-            x = norm(x.unflatten(-1, (-1, norm.size)))
-        return x.reshape(h.size(0), h.size(1), -1, self.config.head_width).transpose(1, 2)
+            y = norm(y.unflatten(-1, (-1, norm.size)))
+        return y.reshape(shape).transpose(1, 2)
 
     def forward(
         self,
@@ -161,13 +165,11 @@ class Attention(nn.Module):
         k: Tensor | None = None,
         v: Tensor | None = None,
         gate: Tensor | None = None,
-        sliding: bool = True,
     ) -> Tensor:
-        config = self.config
-        window = config.window if sliding else 0
-        q = self.by_head(h, q, self.q, self.q_norm)
-        k = self.by_head(h, k, self.k, self.k_norm)
-        v = self.by_head(h, v, self.v, self.v_norm)
+        config, window = self.config, self.window
+        q = self.by_head(h, q, self.q, self.q_norm, config.heads)
+        k = self.by_head(h, k, self.k, self.k_norm, config.kv_heads or config.heads)
+        v = self.by_head(h, v, self.v, self.v_norm, config.kv_heads or config.heads)
         if config.positions == "rope":
             q, k = rope(config, q, k, window > 0)
         mixed = attend(config, q, k, v, window).transpose(1, 2).flatten(2)

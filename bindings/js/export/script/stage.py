@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -39,7 +39,10 @@ class Stage(nn.Module):
                 stage.running = running
                 hooks.enter_context(stage.register_forward_pre_hook(lambda entered, _: running.append(entered)))
                 hooks.enter_context(stage.register_forward_hook(lambda *_: running.pop().finish()))
-            self(*example)
+            try:
+                self(*example)
+            except (RuntimeError, IndexError, ZeroDivisionError) as error:
+                raise ValueError(f"the wiring cannot be built at these sizes: {error}") from error
         self.starts: dict[str, Start] = {name: vars(p).pop("start") for name, p in self.named_parameters()}
         self.to(self.config.torch_dtype)
         if not any(p.is_meta for p in self.parameters()):
@@ -71,7 +74,7 @@ class Stage(nn.Module):
 
 
 class Words:
-    """The wiring language's functions that have parameters. Their gains act only when a part is made."""
+    """The wiring language's functions that have parameters. Their constant keywords act when a part is made."""
 
     stage: Stage
 
@@ -83,7 +86,7 @@ class Words:
         return self.part("norm", lambda config: Norm(config, h.size(-1), kind, gain, affine))(h)
 
     def attention(self, h: Tensor, **options: Any) -> Any:
-        inputs = {name: options.pop(name) for name in ("q", "k", "v", "gate", "sliding") if name in options}
+        inputs = {name: options.pop(name) for name in ("q", "k", "v", "gate") if name in options}
         return self.part("attention", lambda config: Attention(config, inputs, **options))(h, **inputs)
 
     def ffn(self, h: Tensor, **options: Any) -> Any:
@@ -109,24 +112,18 @@ class Calls(Words):
         part: Part = attrgetter(next(self.names))(stage)
         return part
 
-    def learned(self, start: float | list[float], size: float = 1) -> Tensor:
-        count = len(start) if isinstance(start, list) else int(size)
+    def learned(self, start: float | Sequence[float], size: float = 1) -> Tensor:
+        count = len(start) if isinstance(start, Sequence) else int(size)
         # A copy, since a later block may read it after FSDP has freed this block's parameters.
         return self.part("learned", lambda _: new_parameter(Start(start), count)).clone()
 
-    def vector(self, values: list[float]) -> Tensor:
-        return torch.tensor(values, dtype=self.x.dtype, device=self.x.device)
+    def vector(self, values: Sequence[float]) -> Tensor:
+        return torch.tensor(list(values), dtype=self.x.dtype, device=self.x.device)
 
     def shared(self, word: Callable[..., Any]) -> Any:
         if not self.stage.is_built:
             self.stage.shared.append(Shared(self.stage))
         return getattr(next(self.handles), word.__name__)
-
-    def adopt(self, value: Any) -> Any:
-        """A variable from another stage may hold that stage's words. Called here, they make this stage's parts."""
-        if isinstance(value, list):
-            return [self.adopt(each) for each in value]
-        return getattr(self, value.__name__) if isinstance(getattr(value, "__self__", None), Calls) else value
 
 
 class Shared(Words):

@@ -1,4 +1,5 @@
 import math
+import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -19,7 +20,11 @@ from .optimisers import learning_rate, make_optimisers
 @dataclass(frozen=True)
 class Score:
     loss: float
-    accuracy: float  # NaN, except on a task
+    right: float
+    counted: float  # the positions that count towards accuracy: none, except on a task
+
+    def accuracy_text(self) -> str:
+        return f"accuracy {self.right / self.counted:.4f}, " if self.counted else ""
 
 
 @dataclass
@@ -36,7 +41,8 @@ class Trainer:
         self.optimisers = make_optimisers(self.model, self.recipe)
         self.parameters = list(self.model.parameters())
         self.batches = Random(self.recipe.seed, "batches")
-        self.steps_taken = 0
+        self.losses: list[float] = []
+        self.fastest_step = math.inf
 
     def own_shares(self, rows: list[Row]) -> Iterator[list[Row]]:
         """This process's rows, for each of its passes."""
@@ -64,11 +70,11 @@ class Trainer:
         return loss, tally
 
     def total(self, tallies: list[Tensor]) -> Score:
-        loss, right, counted = self.cluster.total(torch.stack(tallies).sum(0))
-        return Score(loss, right / counted if counted else math.nan)
+        return Score(*self.cluster.total(torch.stack(tallies).sum(0)))
 
     def step(self) -> Score:
         """The score is from before the update."""
+        started = time.perf_counter()
         rows, tallies = self.data.draw(self.batches, self.recipe.batch_size), []
         for turn, share in enumerate(self.own_shares(rows), 1):
             ddp = self.wrapped if isinstance(self.wrapped, DistributedDataParallel) else None
@@ -81,16 +87,18 @@ class Trainer:
                 p.grad = torch.zeros_like(p)
         if self.recipe.clip:
             nn.utils.clip_grad_norm_(self.parameters, self.recipe.clip)
-        self.steps_taken += 1
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate(self.recipe, self.steps_taken)
+                group["lr"] = learning_rate(self.recipe, len(self.losses) + 1)
             optimiser.step()
             optimiser.zero_grad()
-        return self.total(tallies)
+        score = self.total(tallies)
+        self.losses.append(score.loss)
+        self.fastest_step = min(self.fastest_step, time.perf_counter() - started)
+        return score
 
     @torch.no_grad()
-    def evaluate(self, most: int) -> Score:
-        rows, size = self.data.held_out(most), self.recipe.batch_size
+    def evaluate(self, rows: list[Row]) -> Score:
+        size = self.recipe.batch_size
         batches = (rows[first : first + size] for first in range(0, len(rows), size))
         return self.total([self.score(share, rows)[1] for batch in batches for share in self.own_shares(batch)])
