@@ -5,6 +5,7 @@ import { FONT_FAMILY, formatList, PALETTE } from "../../../web/kit/charts/index.
 import type { Panel } from "../../../web/kit/index.ts";
 import { printedTable } from "../../../web/views/stability/study/tables.ts";
 import { version } from "../../../web/widget/share/computed-figure.ts";
+import { flagsOfEngine } from "./pytorch.ts";
 
 const STYLES = `
 body { max-width: 1000px; margin: 0 auto; padding: 16px 16px 48px; font: 16px/1.5 ${FONT_FAMILY};
@@ -35,6 +36,7 @@ export function titleOf({ wirings }: StudyResult): string {
 /** `charts` are the panels' SVG files, and `source` is the study's file. */
 export function reportPage(study: StudyResult, panels: Panel[], charts: string[], source: string): string {
   const title = titleOf(study);
+  const flags = flagsOfEngine(study.engine);
   const { columns, rows, note } = printedTable(study);
   const figures = panels.map(
     ({ span = "full", title, summary }, index) =>
@@ -62,7 +64,7 @@ export function reportPage(study: StudyResult, panels: Panel[], charts: string[]
 <p class="note">${escaped(note)}</p>
 <h2>Method</h2>
 <p>${escaped(study.method)}</p>
-<p>To repeat it, save this as <code>study.yaml</code>, and run <code>normlab study study.yaml --out results</code>.</p>
+<p>To repeat it, save this as <code>study.yaml</code>, and run <code>normlab study study.yaml --out results${flags}</code>.</p>
 <pre tabindex="0">${escaped(source)}</pre>
 <p class="note">Made by normlab ${version}.${study.data.digest && ` The data's SHA-256 begins ${study.data.digest}.`}</p>
 </main>

@@ -1,4 +1,5 @@
 import type { Core } from "../engine/core.ts";
+import { limits } from "../limits.ts";
 import {
   abortSignal,
   boolean,
@@ -7,6 +8,7 @@ import {
   expected,
   isRecord,
   listOf,
+  object,
   optional,
   readOptions,
   size,
@@ -52,18 +54,22 @@ const earlierScores: Check<Map<string, StudyScore>> = (value = [], place) => {
   );
 };
 
-const trainerCheck: Check<Required<StudyTrainer>> = (value, place) => {
+const heldTokens = object({ length: size(Number.MAX_SAFE_INTEGER), vocab: size(limits.vocab), digest: string });
+
+const trainerCheck: Check<StudyTrainer & { jobs: number }> = (value, place) => {
   if (!isRecord(value)) expected(place, "an object with engine and train", value);
   const train = callback<StudyTrainer["train"]>()(value.train, within(place, "train")).bind(value);
   return {
     engine: string(value.engine, within(place, "engine")),
     jobs: withDefault(size(MAX_JOBS), 1)(value.jobs, within(place, "jobs")),
+    external: withDefault(boolean, false)(value.external, within(place, "external")),
+    tokens: optional(heldTokens)(value.tokens, within(place, "tokens")),
     train: async (job, signal) => score(await train(job, signal), within(place, "train()")),
   };
 };
 
 export function studyApi(lab: BaseLab, core: Core): StudyApi {
-  const here: Required<StudyTrainer> = {
+  const here: StudyTrainer & { jobs: number } = {
     engine: lab.build,
     jobs: 1,
     train: (job, signal) => scoreRun(core, job, signal),
@@ -76,7 +82,7 @@ export function studyApi(lab: BaseLab, core: Core): StudyApi {
         trainer: withDefault(trainerCheck, here),
         signal: optional(abortSignal),
       });
-      return openStudy(planStudy(lab, core, given, trainer.engine), earlier, trainer, signal);
+      return openStudy(planStudy(lab, core, given, trainer), earlier, trainer, signal);
     },
     studyRun: async (job, options) =>
       scoreRun(core, job, readOptions("studyRun", options, { signal: optional(abortSignal) }).signal),

@@ -1,11 +1,9 @@
 // From a study's options to its rows. Whatever a run would refuse is refused here, before any is trained.
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
-import { modelForText, modelPaths, requireRoom } from "../api/corpus.ts";
+import { utf8ToBytes } from "@noble/hashes/utils.js";
+import { modelForText, requireRoom } from "../api/corpus.ts";
 import { CONFIG_KEYS, configReader } from "../checks/config.ts";
 import { dataFields, readTraining } from "../checks/training.ts";
 import type { Core } from "../engine/core.ts";
-import { unwrap } from "../engine/handles.ts";
 import { NormlabError, refusal } from "../errors.ts";
 import { limits } from "../limits.ts";
 import { type ModelOption, modelOptions } from "../model-options.ts";
@@ -20,11 +18,12 @@ import {
   size,
   withDefault,
 } from "../schema.ts";
-import { type Data, holding, openData, taskVocabulary } from "../training/data.ts";
+import { taskVocabulary } from "../training/data.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import type { ResolvedTrainOptions } from "../types/experiments.ts";
 import type { ResolvedConfig } from "../types/model.ts";
-import type { StudiedWiring, StudyDesign, StudyJob, StudyRun } from "./types.ts";
+import { digestOf, ownData, type StudyData, trainersData } from "./data.ts";
+import type { StudiedWiring, StudyDesign, StudyJob, StudyRun, StudyTrainer } from "./types.ts";
 import { type GivenWiring, RUN_KEYS, wiringsCheck, withKeys } from "./wirings.ts";
 
 const operation = "study";
@@ -87,8 +86,6 @@ function blaming<T>(wiring: GivenWiring, task: () => T): T {
   }
 }
 
-const digestOf = (bytes: Uint8Array) => bytesToHex(sha256(bytes)).slice(0, 24);
-
 /** Stored runs are found by this. Defaults are left out, so that an option added in a later release changes no key. */
 function keyOf(design: StudyDesign, config: ResolvedConfig, options: ResolvedTrainOptions, scoring: unknown[]): string {
   const changed = (values: object, defaultOf: (name: string) => unknown) =>
@@ -109,14 +106,22 @@ function optionsOf(given: Given, { own }: GivenWiring, layers: number | undefine
   return read;
 }
 
-function planWiring(lab: BaseLab, core: Core, given: Given, data: Data, design: StudyDesign, wiring: GivenWiring) {
+interface Planning {
+  lab: BaseLab;
+  core: Core;
+  given: Given;
+  data: StudyData;
+  design: StudyDesign;
+  trainer: StudyTrainer;
+}
+
+function planWiring({ lab, core, given, data, design, trainer }: Planning, wiring: GivenWiring) {
   const { text, tokens, task, heldOut } = given;
   const { model, options } = optionsOf(given, wiring, design.layers[0]);
   const vocab = task ? taskVocabulary(operation, task, model.context).length : data.vocab;
   const models = design.layers.map((layers) =>
     modelForText(configReader(core), operation, { ...model, layers }, vocab),
   );
-  unwrap(operation, core.requireContext(data.source, model.context), modelPaths(operation));
 
   const { placement: _, ...own } = wiring.own;
   const { placement = "pre", layers: __, ...sizes } = model;
@@ -126,12 +131,11 @@ function planWiring(lab: BaseLab, core: Core, given: Given, data: Data, design: 
     own,
     model: sizes,
     train: options,
-    testSequences: data.corpus?.heldOutCount(model.context) ?? heldOut,
-    letterPairLoss: data.corpus ? unwrap(operation, data.corpus.letterPairLoss(model.context)) : Number.NaN,
+    ...data.testPart(model.context),
   });
 
   return models.map(({ config, parameterCount }): PlannedRow => {
-    requireRoom(core, operation, config, options.batchSize, options);
+    if (!trainer.external) requireRoom(core, operation, config, options.batchSize, options);
     const { layers } = config;
     // Scoring a sequence costs about a third of training on it.
     const steps = options.steps + ((studied.testSequences / options.batchSize) * (1 + VALIDATION_SHARE)) / 2 / 3;
@@ -142,8 +146,8 @@ function planWiring(lab: BaseLab, core: Core, given: Given, data: Data, design: 
       const recipe = { ...options, learningRate: rate, seed: shifted(options.seed) };
       const part = stage === "tune" ? "validation" : "test";
       const sequences = stage === "tune" ? Math.ceil(heldOut * VALIDATION_SHARE) : heldOut;
-      const job = { options: { ...recipe, model: seeded, text, tokens, task }, part, heldOut: sequences } as const;
       const key = keyOf(design, seeded, recipe, [part, sequences]);
+      const job = { key, options: { ...recipe, model: seeded, text, tokens, task }, part, heldOut: sequences } as const;
       return { key, stage, wiring: wiring.name, layers, rate, seed: recipe.seed, job };
     }
     return {
@@ -166,28 +170,22 @@ function usualHeldOut({ train, task }: Checked<typeof planFields>): number {
   return Math.min(MAX_HELD_OUT, Math.max(1024, Math.ceil((steps * batchSize) / 4)));
 }
 
-export function planStudy(lab: BaseLab, core: Core, asked: Checked<typeof planFields>, engine: string): Plan {
+export function planStudy(lab: BaseLab, core: Core, asked: Checked<typeof planFields>, trainer: StudyTrainer): Plan {
   const baseline = asked.wirings[0] as GivenWiring;
   const given = { ...asked, heldOut: asked.heldOut ?? blaming({ ...baseline, own: {} }, () => usualHeldOut(asked)) };
   if (given.layers && given.model.layers !== undefined)
     refuse({ operation, name: "model.layers" }, "must be left out, since layers gives the depths");
   const { model, chains } = blaming(baseline, () => optionsOf(given, baseline, undefined));
   const layers = given.layers ?? [size(limits.layers)(model.layers, { operation, name: "model.layers" })];
-  const split = { part: "test", sequences: given.heldOut } as const;
-  const data = blaming(baseline, () => openData(core, operation, { ...given, chains, split }, model.context));
-  const digest = given.task
-    ? ""
-    : digestOf(given.tokens ? new Uint8Array(given.tokens.ids.buffer) : utf8ToBytes(given.text ?? ""));
-  const design: StudyDesign = {
-    engine,
-    data: { kind: data.kind, length: data.description.length, digest },
-    wirings: [],
-    layers,
-    seeds: given.seeds,
-  };
-  const rows = holding(data, () =>
-    given.wirings.flatMap((wiring) => blaming(wiring, () => planWiring(lab, core, given, data, design, wiring))),
-  );
-  data.corpus?.delete();
-  return { design: { ...design, wirings: [...new Set(rows.map(({ wiring }) => wiring))] }, rows };
+  const data = trainer.tokens
+    ? trainersData(given, trainer.tokens)
+    : blaming(baseline, () => ownData(core, given, chains, model.context));
+  try {
+    const design = { engine: trainer.engine, data: data.description, wirings: [], layers, seeds: given.seeds };
+    const planning = { lab, core, given, data, design, trainer };
+    const rows = given.wirings.flatMap((wiring) => blaming(wiring, () => planWiring(planning, wiring)));
+    return { design: { ...design, wirings: [...new Set(rows.map(({ wiring }) => wiring))] }, rows };
+  } finally {
+    data.close();
+  }
 }

@@ -13,7 +13,7 @@ import type { StudyJob, StudyScore } from "./types.ts";
 const operation = "studyRun";
 
 export async function scoreRun(core: Core, job: StudyJob, signal: AbortSignal | undefined): Promise<StudyScore> {
-  const fields = { options: later, part: oneOf(["validation", "test"]), heldOut: size(MAX_HELD_OUT) };
+  const fields = { key: later, options: later, part: oneOf(["validation", "test"]), heldOut: size(MAX_HELD_OUT) };
   const { options, part, heldOut } = readOptions(operation, job, fields);
   if (!isRecord(options)) refuse({ operation, name: "options" }, "must be those of a study's job");
   const { run, evaluate } = startTraining(

@@ -18,7 +18,7 @@ function inTurn(states: readonly RowState[]): PlannedRun[] {
 export function openStudy(
   { design, rows }: Plan,
   scores: Map<string, StudyScore>,
-  trainer: Required<StudyTrainer>,
+  trainer: StudyTrainer & { jobs: number },
   signal: AbortSignal | undefined,
 ): Study {
   let states = rows.map((row) => stateOf(row, design.seeds, scores));

@@ -37,6 +37,8 @@ export interface StudyOptions extends DataOptions {
 
 /** All that is needed to train and score one run. It is plain data, which can go to a worker. */
 export interface StudyJob {
+  /** The run's key, which names its files if it has any. */
+  key: string;
   /** With every default filled in, and the study's data. */
   options: TrainOptions;
   /** A corpus trains on its first 80%. The next 10% is its validation data, and the rest its test data. */
@@ -66,6 +68,10 @@ export interface StudyTrainer {
   engine: string;
   /** How many runs it takes at once: 1 unless given. */
   jobs?: number;
+  /** It trains outside this module, so a model need not fit in the module's memory. */
+  external?: boolean;
+  /** Ids that only the trainer holds, in place of the study's data. `digest` tells them from any others. */
+  tokens?: { length: number; vocab: number; digest: string } | undefined;
   train(job: StudyJob, signal: AbortSignal): Promise<StudyScore>;
 }
 
