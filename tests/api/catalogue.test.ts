@@ -1,11 +1,9 @@
-import { readFileSync } from "node:fs";
 import { defaultText as text } from "normlab";
 import { describe, expect, test } from "vitest";
 import { relaxedSimd, simd } from "./engines.ts";
 
 // reference.test.ts holds each preset against a model written from its source.
 const catalogue = simd.catalogue();
-const manual = readFileSync(new URL("../../docs/placements.md", import.meta.url), "utf8");
 
 /**
  * Whether the default model's held-out loss shows learning at some hundredth step after the warm-up. Batches are a
@@ -42,10 +40,6 @@ describe.each(catalogue)("$name", ({ name, program }) => {
     const [batchSize, context] = name === "post" ? [8, 32] : [4, 16];
     const model = { placement: name, context };
     expect(await learns({ steps: 300, warmup: 100, batchSize, model })).toBe(name !== "none");
-  });
-
-  test("the manual prints its program", () => {
-    expect(manual).toMatch(`# ${name}\n${program}\n`);
   });
 });
 

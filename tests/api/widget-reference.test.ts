@@ -49,10 +49,7 @@ element, its links and the text forms of a custom wiring and a program.
 
 Views: ${[...views.keys()].map((name) => `[${name}](#${name})`).join(", ")}.
 
-Placements: ${simd
-    .catalogue()
-    .map(({ name }) => code(name))
-    .join(", ")}.
+[The catalogue](catalogue.md) names the presets.
 
 ## Every view
 
