@@ -65,6 +65,7 @@ export * as findings from "./theory/findings.ts";
 export { type XiongModel, type XiongOptions, type XiongProfile, xiong } from "./theory/xiong.ts";
 export type { EncodeOptions, Tokenizer, TokenizerOptions } from "./tokenizer/types.ts";
 export { defaultText } from "./training/default-text.ts";
+export { taskDefaults } from "./training/tasks.ts";
 export type { Build, EngineMemory } from "./types/base-lab.ts";
 export type {
   DepthOptions,

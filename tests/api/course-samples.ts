@@ -69,6 +69,7 @@ export const FIGURES = [
   `attention&layers=2&${TRAINING}&train&task=induction`,
   `train&layers=2&${TRAINING}&runs=pre;pre+rate=0.02;post`,
   `train&layers=2&${TRAINING}&task=induction&monitor-as=lines`,
+  `train&layers=2&${TRAINING}&task=chains&chains=2`,
   `stability&${TRAINING}&depths=1,2&rates=0.01,0.02&cell=post,0.01,2`,
   `stability&mode=compare&${LEARNING}`,
   `stability&mode=league&${LEARNING}&placements=pre,sandwich,lns`,

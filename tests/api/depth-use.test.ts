@@ -47,7 +47,8 @@ describe.each(lab.catalogue().map(({ name }) => name))("%s", async (placement) =
   const model = shaken({ placement });
   const use = await model.depthUse(batch);
 
-  test("silences a block as zeros in its out and down matrices do", () => {
+  // A looped model's blocks have no matrices of their own.
+  test.skipIf(placement === "looped")("silences a block as zeros in its out and down matrices do", () => {
     const updates = updatesOf(model);
     for (const block of range(layers)) {
       const writes = new RegExp(`^blocks\\.${block}\\.\\w+\\.(out|down)\\.`);
@@ -137,6 +138,12 @@ describe("the lens", () => {
     expect(range(layers + 1).filter((boundary) => Number.isNaN(lens[boundary]))).toEqual(undefinedAt);
     expect(() => model.predictions(batch, { boundary: 0 })).toThrow("boundary is one at which the code after");
   });
+});
+
+test("silencing a block leaves the others that share its weights as they are", async () => {
+  using model = shaken({ placement: "looped" });
+  using shorter = model.rewire("for l in range(L): x = blocks[l](x) if l > 0 else x\nx = final_norm(x)");
+  expect((await model.depthUse(batch)).silenced).toEqual(range(layers).map(() => shorter.profile(batch).loss));
 });
 
 test("a block that does nothing has no update to change, and nothing to swap", async () => {

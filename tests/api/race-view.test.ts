@@ -1,6 +1,7 @@
 // The train view, and the stability view's free axes, without a browser.
 import { defaultText, modelOptions } from "normlab";
 import { describe, expect, test } from "vitest";
+import { reach } from "../../web/kit/training/chains.ts";
 import { overrides } from "../../web/kit/training/overrides.ts";
 import { optionsOfRun } from "../../web/views/train/options.ts";
 import { present } from "../../web/views/train/present.ts";
@@ -88,6 +89,28 @@ test("a race on induction charts the run's accuracy, and marks its guesses", asy
   expect(figure.code()).not.toMatch(/\btext\b/);
 });
 
+test("a race on chains has the task's recipe, and charts its accuracy by links", async () => {
+  const { settings } = readAttributes(lab, { view: "train", task: "chains" });
+  using plain = lab.train({ task: "chains" });
+  using viewed = lab.train(optionsOfRun(settings, { placement: "pre" }));
+  expect([viewed.options, viewed.config]).toEqual([plain.options, plain.config]);
+
+  const { result, figure } = await race({ task: "chains", chains: "2", runs: "pre" });
+  using run = await trained({ task: "chains", chains: 2 });
+  expect(result.runs[0].heldOut.at(-1).byLinks).toEqual(run.accuracyByLinks());
+  expect(figure.panels.map(({ title }) => title)).toContain("Accuracy by the number of links, at step 6");
+  expect(figure.caption).toContain("With over 90% accuracy, Pre-norm follows 0 links.");
+});
+
+test.each([
+  [[1, 0.95, 0.9, 1], "2 links"],
+  [[1, 1, 1, 0], "3 links or more"],
+  [[Number.NaN], "0 links"],
+])("accuracies of %j reach %s, where too few positions have four", (accuracies, words) => {
+  const byLinks = accuracies.map((accuracy, at) => ({ links: at + 1, accuracy, positions: at < 3 ? 50 : 5 }));
+  expect(reach(byLinks)).toBe(words);
+});
+
 test("the caption says who has beaten the table of letter pairs", async () => {
   // After an "a", only the letter before it tells what comes next.
   const { figure, result } = await race({
@@ -125,6 +148,7 @@ describe("a saved run", () => {
   test.each([
     [{ text: defaultText, model: { ...model, placement: "post" }, warmup: 3 }, "post"],
     [{ task: "induction", optimizer: "muon", model: { ...model, seed: 4, eps: 0.01 } }, "pre weight-seed=4 eps=0.01"],
+    [{ task: "chains", chains: 5 }, "pre"],
     [
       { text: defaultText, model: { ...model, placement: { program: "x = x + F(x)", name: "Mine" } } },
       "Mine {x = x + F(x)}",

@@ -40,6 +40,12 @@ export const TASKS: Record<Task, TaskFacts> = {
   },
 };
 
+/** The options of `train` that each task has unless it is given others. */
+export const taskDefaults: Readonly<Record<Task, TrainOptions>> = structuredClone({
+  induction: TASKS.induction.recipe,
+  chains: TASKS.chains.recipe,
+});
+
 export const TASK_NAMES = Object.keys(TASKS) as Task[];
 
 export const isTask = (name: unknown): name is Task => TASK_NAMES.includes(name as Task);

@@ -10,8 +10,8 @@ export interface OptionBasics<Value> {
   default: Value;
   /** Another default, for some values of the other options. */
   defaultFor?(settings: Condition): Value | undefined;
-  /** In sight rather than behind "More". Two to four per view. */
-  primary?: boolean;
+  /** In sight rather than behind "More". Two to four per view. With a condition, as for `when`, only while that holds. */
+  primary?: boolean | Condition;
   /**
    * The option has an effect, and its control shows, only while these settings have these values (or one of an
    * array's): `{ stack: "textbook" }`. Of a list of such conditions, one is enough.
@@ -78,7 +78,11 @@ export type OptionTable = Readonly<Record<string, Option<unknown>>>;
 
 export type SettingsOf<Options extends OptionTable> = { readonly [Key in keyof Options]: Options[Key]["default"] };
 
-export function applies({ when = {} }: Option<unknown>, settings: Condition): boolean {
+export function isPrimary({ primary = false }: Option<unknown>, settings: Condition): boolean {
+  return typeof primary === "boolean" ? primary : applies({ when: primary }, settings);
+}
+
+export function applies({ when = {} }: Pick<Option<unknown>, "when">, settings: Condition): boolean {
   const holds = ([key, wanted]: [string, unknown]) => [wanted].flat().includes(settings[key]);
   return [when].flat().some((condition) => Object.entries(condition).every(holds));
 }

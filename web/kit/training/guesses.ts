@@ -3,7 +3,7 @@ import type { Guesses } from "normlab";
 import { colours, drawing, type Frame, type Look, SWATCH_WIDTH, sample, wrapText } from "../charts/index.ts";
 import { is, type Panel } from "../index.ts";
 
-type Guesser = Look & { guesses: Guesses };
+export type Guesser = Look & { guesses: Guesses };
 
 export const guessesShape = { ...is.each(is.numbers, "inputs", "targets", "guesses"), counted: is.list(is.boolean()) };
 
@@ -11,23 +11,27 @@ export const guessesShape = { ...is.each(is.numbers, "inputs", "targets", "guess
 const SHOWN = 64;
 const [NARROWEST, WIDEST, LINE] = [18, 26, 17];
 
-const symbol = (id: number) => (id < 26 ? String.fromCharCode(65 + id) : String(id));
+export const symbol = (id: number) => (id < 26 ? String.fromCharCode(65 + id) : String(id));
 
-function score({ targets, guesses, counted }: Guesses): string {
+export function score({ targets, guesses, counted }: Guesses): string {
   const right = targets.filter((target, at) => counted[at] && guesses[at] === target);
   return `${right.length} of ${counted.filter(Boolean).length} right`;
 }
 
-/** A symbol of the sequence, above what the model guessed that it would be. A wrong guess is struck through. */
-function column({ inputs, targets, guesses, counted }: Guesses, position: number) {
-  const at = position - 1;
-  const [actual = 0, guess] = at < 0 ? [inputs[0]] : [targets[at], guesses[at]];
-  const outcome = !counted[at] ? "uncounted" : guess === actual ? "right" : "wrong";
+/** The guess at a position, written as `letter`. A wrong one is struck through. */
+export function guessMark({ targets, guesses, counted }: Guesses, at: number, letter: string) {
+  const outcome = !counted[at] ? "uncounted" : guesses[at] === targets[at] ? "right" : "wrong";
   const fill = { uncounted: colours.muted, right: colours.good, wrong: colours.error }[outcome];
+  return svg`<text data-guess=${outcome} fill=${fill} font-weight=${outcome === "right" ? 700 : 400}>${letter}</text>
+    ${outcome === "wrong" ? svg`<path d="M-6 1l12 -11" stroke=${fill} />` : null}`;
+}
+
+/** A symbol of the sequence, above what the model guessed that it would be. */
+function column(sequence: Guesses, position: number) {
+  const at = position - 1;
+  const [actual = 0, guess] = at < 0 ? [sequence.inputs[0]] : [sequence.targets[at], sequence.guesses[at]];
   return svg`<text>${symbol(actual)}</text>
-    <text y=${LINE} data-guess=${outcome} fill=${fill} font-weight=${outcome === "right" ? 700 : 400}
-      >${guess === undefined ? "" : symbol(guess)}</text>
-    ${outcome === "wrong" ? svg`<path d="M-6 ${LINE + 1}l12 -11" stroke=${fill} />` : null}`;
+    <g transform="translate(0 ${LINE})">${guessMark(sequence, at, guess === undefined ? "" : symbol(guess))}</g>`;
 }
 
 function draw(frame: Frame, guessers: readonly Guesser[]) {

@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import type { Task } from "normlab";
 import {
   type Axis,
   colours,
@@ -30,17 +31,17 @@ export type Points = Pick<Curve, "x" | "y" | "fieldAt">;
 
 /** What a model's loss is held against. */
 export interface Baselines {
-  task: "text" | "induction";
-  /** For induction, the loss of guessing. */
+  task: "text" | Task;
+  /** For a task, the loss of guessing. */
   letterFrequencyLoss: number;
-  /** Not a number for induction, and missing from a result that an earlier release saved. */
+  /** Not a number for a task, and missing from a result that an earlier release saved. */
   letterPairLoss?: number;
 }
 
 /** The level lines of a chart of losses, the simplest model first. */
 export function levels({ task, letterFrequencyLoss, letterPairLoss = Number.NaN }: Baselines) {
   return [
-    { label: task === "induction" ? "Guessing" : "Letter frequencies", y: letterFrequencyLoss },
+    { label: task === "text" ? "Letter frequencies" : "Guessing", y: letterFrequencyLoss },
     ...(Number.isFinite(letterPairLoss) ? [{ label: "Letter pairs, held out", y: letterPairLoss }] : []),
   ];
 }

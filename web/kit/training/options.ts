@@ -1,5 +1,6 @@
 // What the train and stability views share: the options of one training run, other than its placement and rate.
-import { modelOptions as table } from "normlab";
+import { type TrainOptions, modelOptions as table, taskDefaults } from "normlab";
+import { sentences } from "../charts/format.ts";
 import {
   batchSizeOption,
   booleanOption,
@@ -34,13 +35,14 @@ function optimiserOptions() {
   const share = { min: 0, max: 0.999999, stops: [0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999] };
   const beta = (label: string, moment: string, value: number) =>
     numberOption({ label, help: `The decay of Adam's mean of the ${moment}.`, default: value, ...share, ...withAdam });
+  const optimizer = choiceOption({
+    label: "Optimiser",
+    help: "Muon moves the blocks' matrices, and leaves the rest to Adam at the same rate.",
+    choices: { adam: "Adam", sgd: "SGD", muon: "Muon" },
+    default: "adam",
+  });
   return {
-    optimizer: choiceOption({
-      label: "Optimiser",
-      help: "Muon moves the blocks' matrices, and leaves the rest to Adam at the same rate.",
-      choices: { adam: "Adam", sgd: "SGD", muon: "Muon" },
-      default: "adam",
-    }),
+    optimizer: byTask(optimizer, ({ optimizer }) => optimizer),
     beta1: beta("Beta 1", "gradient", 0.9),
     beta2: beta("Beta 2", "squared gradient", 0.98),
     adamEps: numberOption({
@@ -72,11 +74,21 @@ function optimiserOptions() {
   };
 }
 
-/** As in `lab.train`, induction has some defaults of its own. */
-function forInduction<Value>(option: Option<Value>, value: Value): Option<Value> {
-  const help = `${option.help} For induction the default is "${option.format(value)}".`;
-  return { ...option, help, defaultFor: ({ task }) => (task === "induction" ? value : undefined) };
+/** As in `lab.train`, a task may have a default of its own, which `read` finds. */
+export function byTask<Value>(
+  option: Option<Value>,
+  read: (recipe: TrainOptions) => NoInfer<Value> | undefined,
+): Option<Value> {
+  const own = new Map(Object.entries(taskDefaults).map(([task, recipe]) => [task, read(recipe)]));
+  const notes = [...own].map(
+    ([task, value]) => value !== undefined && `For ${task} the default is "${option.format(value)}".`,
+  );
+  return { ...option, help: sentences(option.help, ...notes), defaultFor: ({ task }) => own.get(String(task)) };
 }
+
+/** The rate that the runs of a figure share. */
+export const learningRateOption = (spec?: Partial<NumberSpec>) =>
+  byTask(rateOption(spec), ({ learningRate }) => learningRate);
 
 /** The options in which the runs of one figure may differ. */
 export function recipeOptions(defaults: { steps: number; batchSize: number }) {
@@ -89,16 +101,17 @@ export function recipeOptions(defaults: { steps: number; batchSize: number }) {
     max: MAX_STEPS,
     stops: [50, 100, 150, 200, 250, 300, 400, 600, 800, 1000, 2000, 5000],
   });
+  const schedule = choiceOption({
+    label: "Schedule",
+    help: "What the rate does after the warm-up. A trapezoid falls to zero over the last 30% of the steps.",
+    choices: { constant: "Constant", cosine: "Cosine", trapezoid: "Trapezoid" },
+    default: "constant",
+  });
   return {
     layers: layersOption({ default: 8, slider: [1, 48] }),
-    steps: forInduction(steps, 800),
-    warmup: warmupOption(),
-    schedule: choiceOption({
-      label: "Schedule",
-      help: "What the rate does after the warm-up.",
-      choices: { constant: "Constant", cosine: "Cosine" },
-      default: "constant",
-    }),
+    steps: byTask(steps, ({ steps }) => steps),
+    warmup: byTask(warmupOption(), ({ warmup }) => warmup),
+    schedule: byTask(schedule, ({ schedule }) => schedule),
     clip: optional(
       numberOption({
         label: "Gradient clipping",
@@ -118,9 +131,16 @@ export function recipeOptions(defaults: { steps: number; batchSize: number }) {
       stops: [0, 0.01, 0.03, 0.1, 0.3, 1],
     }),
     ...optimiserOptions(),
-    batchSize: batchSizeOption({ default: defaults.batchSize }),
+    batchSize: byTask(batchSizeOption({ default: defaults.batchSize }), ({ batchSize }) => batchSize),
     ...model,
-    positions: forInduction(model.positions, "rope"),
+    context: {
+      ...byTask(
+        { ...model.context, help: `${model.context.help} It is the length of a task's sequences.` },
+        ({ model }) => model?.context,
+      ),
+      primary: { task: "chains" },
+    },
+    positions: byTask(model.positions, ({ model }) => model?.positions),
     attentionCap: numberOption({ ...table.attentionCap, max: 1e12, stops: [0, 5, 10, 20, 30, 50, 100] }),
     seed: seedOption({ help: "Draws the initial weights and the batches, which all runs share." }),
   };
@@ -130,10 +150,20 @@ export function trainingOptions(defaults: { steps: number; batchSize: number }) 
   return {
     task: choiceOption({
       label: "Task",
-      help: "Predict the next character of a text, or carry on a random cycle of symbols, which takes two layers.",
-      choices: { text: "Text", induction: "Induction" },
+      help: "Predict the next character of a text; carry on a random cycle of symbols, which takes two layers; or follow chains of links back to their roots, which goes on rewarding depth.",
+      choices: { text: "Text", induction: "Induction", chains: "Chains" },
       default: "text",
       primary: true,
+    }),
+    chains: integerOption({
+      label: "Chains",
+      help: "How many chains a sequence has. With fewer, or a longer context, each is longer.",
+      default: taskDefaults.chains.chains as number,
+      min: 2,
+      max: 8,
+      slider: [2, 8],
+      primary: true,
+      when: { task: "chains" },
     }),
     ...recipeOptions(defaults),
     text: textOption({ when: { task: "text" } }),

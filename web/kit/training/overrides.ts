@@ -47,13 +47,17 @@ export const overrideKeys = Object.keys(overrides);
 
 export type Overrides = Partial<SettingsOf<typeof named>> & { readonly [key: string]: unknown };
 
+export function dataOf({ task, text, chains }: Pick<TrainingSettings, "task" | "text" | "chains">): TrainOptions {
+  return task === "text" ? { text } : task === "chains" ? { task, chains } : { task };
+}
+
 export function trainOptionsOf(settings: TrainingSettings & Overrides): TrainOptions {
-  const { task, text, rate, steps, batchSize, warmup, schedule, clip, weightDecay, seed } = settings;
+  const { rate, steps, batchSize, warmup, schedule, clip, weightDecay, seed } = settings;
   const { optimizer, beta1, beta2, adamEps, momentum, zLoss } = settings;
   const given = MODEL_KEYS.filter(({ key }) => settings[key] != null).map(({ name, key }) => [name, settings[key]]);
   return {
     model: { seed, ...Object.fromEntries(given) },
-    ...(task === "induction" ? { task } : { text }),
+    ...dataOf(settings),
     ...{ steps, batchSize, learningRate: rate, warmup, schedule, clip: clip ?? undefined, weightDecay, seed },
     ...{ optimizer, betas: [beta1, beta2], adamEps, momentum: momentum ?? undefined, zLoss },
   };
@@ -80,7 +84,7 @@ export function moduleName(key: string): string {
 
 /** For a "JavaScript call": the statements that declare the data, and options that refer to it. */
 export function withDataAsCode<Options extends TrainOptions>(settings: TrainingSettings, options: readonly Options[]) {
-  if (settings.task === "induction") return { declared: "", options };
+  if (settings.task !== "text") return { declared: "", options };
   const declared = `${textCode(settings.text)}\n`;
   return { declared, options: options.map((each) => ({ ...each, text: variable("text") })) };
 }

@@ -1,4 +1,4 @@
-import { type AttentionInside, defaultText, NormlabError, type TrainOptions } from "normlab";
+import { type AttentionInside, defaultText, NormlabError, type TrainingRun, type TrainOptions } from "normlab";
 import { record } from "../../kit/snapshots/record.ts";
 import { characterIds } from "../../kit/training/characters.ts";
 import type { JobContext } from "../../kit/work.ts";
@@ -18,6 +18,12 @@ function read(phrase: string, vocabulary: readonly string[], context: number) {
   return { tokens, ids: characterIds(tokens, vocabulary, { text: "phrase", model: "this model" }) };
 }
 
+/** Chains are not typed, so a model of them reads the start of a held-out sequence. */
+function heldOutChains(run: TrainingRun) {
+  const ids = run.guesses().inputs.slice(0, MOST_TOKENS);
+  return { tokens: ids.map((id) => run.text.vocabulary[id] as string), ids };
+}
+
 export async function snapshots(
   { options, steps, phrase }: { options: TrainOptions; steps: number[]; phrase: string },
   context: JobContext<Moment & { about: Omit<Result, "frames"> }>,
@@ -25,7 +31,10 @@ export async function snapshots(
   const { lab } = context;
   const run = lab.train(options);
   try {
-    const words = read(phrase || run.decode(run.guesses().inputs), run.text.vocabulary, run.config.context);
+    const words =
+      run.data === "chains"
+        ? heldOutChains(run)
+        : read(phrase || run.decode(run.guesses().inputs), run.text.vocabulary, run.config.context);
     const about = { ...words, task: options.task ?? ("text" as const), causal: run.config.causal };
     const measure = () => ({
       about,
@@ -49,12 +58,15 @@ export async function look({ file, phrase }: { file: Blob; phrase: string }, { l
   const { config, parameters, vocabulary, run } = await lab.loadWeights(file);
   if (!vocabulary?.length) throw new NormlabError("format", "it has no vocabulary, so its model cannot read a phrase");
   requireFewMaps(config, 1);
-  const words = read(phrase || phraseFor(vocabulary), vocabulary, config.context);
+  const task = run?.data === "induction" || run?.data === "chains" ? run.data : "text";
+  const resumed = task === "chains" ? await lab.resume(file) : undefined;
+  const words = resumed ? heldOutChains(resumed) : read(phrase || phraseFor(vocabulary), vocabulary, config.context);
+  resumed?.dispose();
   const model = lab.createModel(config);
   try {
     model.setParameters(parameters);
     const frame = { step: run?.step ?? 0, score: null, ...rounded(lab.insideAttention(model, words.ids)) };
-    return { ...words, task: run?.data === "induction" ? run.data : "text", causal: config.causal, frames: [frame] };
+    return { ...words, task, causal: config.causal, frames: [frame] };
   } finally {
     model.dispose();
   }

@@ -10,11 +10,15 @@ const COSINE: ColourAxis = { label: "Cosine", min: -1, max: 1, scheme: "burd", t
 
 export const cosineGrid = (values: number[][]): Grid => ({ values, colour: COSINE, isMasked: false });
 
-/** On induction, the cells that a head's `stripe` adds up: the tokens that followed an earlier copy of the row's. */
+/** On induction, the cells that a head's `stripe` adds up: the tokens that followed an earlier copy of the row's. On chains, each row's link. */
 export function attentionGrid(weights: number[][], { task, ids, causal }: Result): Grid {
   const grid = weightGrid(weights, causal);
-  if (task !== "induction") return grid;
+  if (task === "text") return grid;
   const places = range(ids.length);
+  if (task === "chains") {
+    const cells = cross(places, places).filter(([row, column]) => column < row && ids[row] === column);
+    return { ...grid, outlined: { cells, label: "its link" } };
+  }
   const cells = cross(places, places).filter(([row, column]) => column <= row && ids[column - 1] === ids[row]);
   return { ...grid, outlined: { cells, label: "holds the right answer" } };
 }

@@ -11,19 +11,24 @@ import {
 } from "../../kit/index.ts";
 import { pointerOption, snapshotOptions } from "../../kit/snapshots/options.ts";
 import { frameSteps } from "../../kit/snapshots/record.ts";
-import { trainingOptions } from "../../kit/training/options.ts";
+import { learningRateOption, trainingOptions } from "../../kit/training/options.ts";
+import { dataOf } from "../../kit/training/overrides.ts";
 import { MOST_TOKENS, NUMBERS_KEPT, numbersInFrame } from "./result.ts";
 
 const model = modelOptions({ width: 32, heads: 2, context: 32 });
-const { task, steps, positions } = trainingOptions({ steps: 400, batchSize: 8 });
+const { task, chains, steps, positions, context, warmup, batchSize } = trainingOptions({ steps: 400, batchSize: 8 });
 const ofFreshModel = {
   task,
+  chains,
   placement: placementOption({ default: "pre", primary: true }),
   layers: layersOption({ default: 8, max: 96, slider: [1, 24], primary: false }),
   ...snapshotOptions,
-  learningRate: { ...snapshotOptions.learningRate, primary: true },
+  learningRate: learningRateOption({ primary: true }),
+  warmup,
+  batchSize,
   steps,
   ...model,
+  context,
   qkNorm: { ...model.qkNorm, primary: true },
   positions,
 };
@@ -31,7 +36,7 @@ const ofFreshModel = {
 /** A file settles these, so their controls go while one is open. */
 const withoutFile = <Table extends OptionTable>(table: Table) =>
   Object.fromEntries(
-    Object.entries(table).map(([key, option]) => [key, { ...option, when: { weights: "" } }]),
+    Object.entries(table).map(([key, option]) => [key, { ...option, when: { ...option.when, weights: "" } }]),
   ) as OptionTable as Table;
 
 export const options = {
@@ -42,6 +47,7 @@ export const options = {
     help: `What the model reads in the pictures, up to its context or ${MOST_TOKENS} characters. Empty is a held-out sequence.`,
     default: "",
     maxLength: 1000,
+    when: { task: ["text", "induction"] },
     primary: true,
   }),
   layer: pointerOption({
@@ -77,11 +83,10 @@ export function stepsOf(settings: Settings): number[] {
 }
 
 export function runOptions(settings: Settings): TrainOptions {
-  const { task, placement, layers, text, batchSize, learningRate, warmup, seed } = settings;
-  const data = task === "induction" ? { task } : { text };
+  const { placement, layers, batchSize, learningRate, warmup, seed } = settings;
   return {
     model: { placement, layers, ...modelConfig(settings), seed },
-    ...data,
+    ...dataOf(settings),
     steps: settings.steps,
     batchSize,
     learningRate,

@@ -51,7 +51,7 @@ function courses(result: Result, settings: Settings, focus: ReturnType<typeof fo
     return {
       title,
       summary: `${now.join(" and ")} at step ${scrubber.step}.`,
-      span: task === "induction" ? "half" : "third",
+      span: task === "text" ? "third" : "half",
       height: 170,
       draw: (frame) => withCursor(lineChart(frame, { x: steps, y, series }), scrubber),
     };
@@ -62,6 +62,7 @@ function courses(result: Result, settings: Settings, focus: ReturnType<typeof fo
     const share = { label: "Share of guesses, and of attention in the outlines", min: 0, max: 1 };
     return [course("Accuracy, and this head's stripe", share, ["Accuracy", score], stripe)];
   }
+  if (task === "chains") return [course("Accuracy", { label: "Held out", min: 0, max: 1 }, ["Accuracy", score])];
   const isPositive = !frames.some((frame) => Number(headAt(frame, focus)?.maxScore) <= 0);
   const largest = course("Largest score", { label: "In this head", log: isPositive }, [
     "Score",
@@ -148,7 +149,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
   const model = settings.weights
     ? `The model in ${settings.weights}`
     : `${placementLabel(settings.placement)}, ${when}`;
-  const isCut = [...settings.phrase].length > tokens.length;
+  const isCut = result.task !== "chains" && [...settings.phrase].length > tokens.length;
   return {
     panels: [map, grid, ...charts, thumbnails],
     caption: sentences(
@@ -157,7 +158,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
       jumpStory(result, focus),
       grid.summary,
     ),
-    facts: result.task === "induction" ? accuracyFacts(result, now) : [],
+    facts: result.task === "text" ? [] : accuracyFacts(result, now),
     table: () =>
       tableOf(
         ["Step", "Layer", "Head", "Row", "Row's token", "Column", "Column's token", "Weight", "Cosine"],

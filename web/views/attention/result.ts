@@ -7,7 +7,7 @@ export const NUMBERS_KEPT = 4e6;
 
 export interface Moment extends AttentionInside {
   step: number;
-  /** Held out: the loss on a text, or the accuracy on induction. Null for a file. */
+  /** Held out: the loss on a text, or the accuracy on a task. Null for a file. */
   score: number | null;
 }
 

@@ -24,7 +24,7 @@ export default defineView({
   shape: is.object({
     tokens: is.list(is.text),
     ids: is.numbers,
-    task: is.oneOf(["text", "induction"]),
+    task: is.oneOf(["text", "induction", "chains"]),
     causal: is.boolean(),
     frames: is.list(frame),
   }),

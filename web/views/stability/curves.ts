@@ -3,7 +3,7 @@
 import type { StabilityCell } from "normlab";
 import { describePlacements, formatFixed, type Look, seriesStyle } from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
-import { guessesPanel } from "../../kit/training/guesses.ts";
+import { taskPanel } from "../../kit/training/chains.ts";
 import {
   accuracyChart,
   type Baselines,
@@ -76,7 +76,7 @@ export function curvePanels(cells: GridCell[], settings: Settings): Panel[] {
       holdsAxis: false,
       draw: (frame) => accuracyChart(frame, curvesOf("accuracies"), x),
     },
-    ...(guessers.length > 0 ? [guessesPanel(guessers, steps)] : []),
+    ...(guessers.length > 0 ? [taskPanel(settings.task, guessers, steps)] : []),
   ];
 }
 

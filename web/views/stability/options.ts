@@ -13,7 +13,7 @@ import {
   type SettingsOf,
   splitList,
 } from "../../kit/index.ts";
-import { rateOption, trainingOptions } from "../../kit/training/options.ts";
+import { learningRateOption, rateOption, trainingOptions } from "../../kit/training/options.ts";
 import { overrides } from "../../kit/training/overrides.ts";
 import { studyFileOption } from "./study/option.ts";
 
@@ -212,7 +212,7 @@ const ownOptions = {
   columnValues,
   rows,
   rowValues,
-  learningRate: rateOption({
+  learningRate: learningRateOption({
     help: "The rate, where it is neither axis. A study's search starts from it.",
     when: { mode: ["any", "study"] },
   }),

@@ -22,7 +22,7 @@ type Change = (settings: Partial<Settings>) => void;
 function measureOf(settings: Settings) {
   if (isComparison(settings))
     return { label: "Held-out loss", noun: "loss", of: (cell: StabilityCell) => cell.heldOutLoss };
-  return settings.task === "induction"
+  return settings.task !== "text"
     ? { label: "Accuracy", noun: "accuracy", of: (cell: StabilityCell) => cell.finalAccuracy ?? Number.NaN }
     : { label: "Training loss", noun: "loss", of: (cell: StabilityCell) => cell.finalLoss };
 }
@@ -107,7 +107,7 @@ function gridPanels({ cells, finished }: Result, settings: Settings, change: Cha
 function table(cells: GridCell[], settings: Settings): Table {
   const [rows, columns] = [rowsOf(settings), columnsOf(settings)];
   const looks = describePlacements(settings.placements);
-  const isInduction = settings.task === "induction";
+  const hasAccuracy = settings.task !== "text";
   const numberOn = ({ key, name }: GridAxis, value: number) => (key === "seed" ? unasked(Number(name(value))) : value);
   return tableOf(
     [
@@ -117,7 +117,7 @@ function table(cells: GridCell[], settings: Settings): Table {
       "Verdict",
       "Final loss",
       "Held-out loss",
-      ...(isInduction ? ["Final accuracy"] : []),
+      ...(hasAccuracy ? ["Final accuracy"] : []),
     ],
     cells
       .toSorted((a, b) => a.panel - b.panel || a.value - b.value || nameOf(a).column - nameOf(b).column)
@@ -128,7 +128,7 @@ function table(cells: GridCell[], settings: Settings): Table {
         unasked(cell.verdict),
         cell.field.at("finalLoss"),
         cell.field.at("heldOutLoss"),
-        ...(isInduction ? [cell.field.at("finalAccuracy")] : []),
+        ...(hasAccuracy ? [cell.field.at("finalAccuracy")] : []),
       ]),
   );
 }

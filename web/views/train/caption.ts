@@ -9,6 +9,7 @@ import {
   sentences,
 } from "../../kit/charts/index.ts";
 import type { WithField } from "../../kit/result-field.ts";
+import { reach } from "../../kit/training/chains.ts";
 import { baselineSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { type Settings, settingsOfRun } from "./options.ts";
@@ -46,6 +47,14 @@ function diagnosis({ label, monitors }: Run): string {
     .map(({ kind, step, value }) => SYMPTOMS[kind](formatCount(step), value));
   if (!first) return "";
   return later.length > 0 ? `In ${label}, first ${first}, then ${formatList(later)}.` : `In ${label}, ${first}.`;
+}
+
+function reaches(runs: Run[]): string {
+  const each = runs.flatMap(({ label, heldOut, overflowStep }) => {
+    const byLinks = heldOut.at(-1)?.byLinks;
+    return byLinks && overflowStep === null ? `${label} follows ${reach(byLinks)}` : [];
+  });
+  return each.length > 0 ? `With over 90% accuracy, ${each.join("; ")}.` : "";
 }
 
 function lowest(runs: Run[]): string {
@@ -96,6 +105,7 @@ export function caption(result: Result, runs: Run[], settings: Settings): string
   return sentences(
     `After ${plural(result.step, "step")}:`,
     ...runs.map((run, index) => story(run, result, own[index]?.warmup)),
+    reaches(runs),
     replanned(runs),
     ...runs.map(diagnosis),
     onText && baselineSentence(result),

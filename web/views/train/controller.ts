@@ -23,6 +23,12 @@ import { pytorch } from "./scripts.ts";
 /** Once the reader has pressed Play, a new setting restarts a race that is estimated to be no longer than this. */
 const RESTART_SECONDS = 60;
 
+const TASKS_IN_WORDS = {
+  text: "",
+  induction: "Each sequence is a new cycle of symbols, to be carried on. ",
+  chains: "Each position points at an earlier one, and the model must name the letter that those links lead to. ",
+};
+
 function invitation(settings: Settings, canEditRuns: boolean): Invitation {
   const { runs, layers, task } = settings;
   const depths = [...new Set(runs.map((run) => run.layers ?? layers))].sort((a, b) => a - b);
@@ -32,7 +38,7 @@ function invitation(settings: Settings, canEditRuns: boolean): Invitation {
     question: runs.length > 1 ? "Which of these will learn?" : "Will it learn?",
     plan:
       `The race trains ${models} for ${plural(raceSteps(settings), "step")}, here in your browser. ` +
-      (task === "induction" ? "Each sequence is a new cycle of symbols, to be carried on. " : "") +
+      TASKS_IN_WORDS[task] +
       (canEditRuns
         ? "Runs that differ in placement or optimiser alone see the same batches, and start from the same matrices."
         : ""),

@@ -51,6 +51,11 @@ export const EXPERIMENTS = {
       positions: "rope",
     },
   },
+  chains: {
+    label: "Chains by depth",
+    question: "Does a third or a fourth layer help? Each position must follow its links back to a root.",
+    attributes: { task: "chains", runs: "pre layers=1; pre layers=2; pre layers=4" },
+  },
   muon: {
     label: "Another optimiser",
     question:
@@ -67,7 +72,7 @@ export function settingsOfExperiment({ attributes }: Experiment): Partial<Settin
   return Object.fromEntries(
     set.map(([key, option]) => {
       const text = attributes[kebabCase(key)];
-      return [key, text === undefined ? option.default : option.parse(text, key)];
+      return [key, text === undefined ? (option.defaultFor?.(attributes) ?? option.default) : option.parse(text, key)];
     }),
   );
 }

@@ -10,7 +10,8 @@ const PROFILES_PER_SAMPLE = 5;
 
 function heldOut(run: TrainingRun): Records["heldOut"][number] {
   const entry = { step: run.history.length, loss: run.evaluate() };
-  return run.data === "induction" ? { ...entry, accuracy: run.accuracy() } : entry;
+  if (run.data === "text") return entry;
+  return { ...entry, accuracy: run.accuracy(), ...(run.data === "chains" && { byLinks: run.accuracyByLinks() }) };
 }
 
 function record({ step, loss, accuracy, monitor }: TrainingPoint, records: Records): void {
@@ -30,7 +31,7 @@ async function measure(run: TrainingRun, records: Records, pause: () => Promise<
   }
   if (isDue(PROFILES_PER_EVALUATION) || step === steps) {
     records.heldOut.push(heldOut(run));
-    if (run.data === "induction") records.guesses.push({ step, ...run.guesses() });
+    if (run.data !== "text") records.guesses.push({ step, ...run.guesses() });
     await pause();
   }
   if (run.data === "text" && (isDue(PROFILES_PER_SAMPLE) || step === steps)) {

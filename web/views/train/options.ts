@@ -1,6 +1,6 @@
 import type { TrainOptions } from "normlab";
 import { booleanOption, choiceOption, integerOption, optional, type SettingsOf } from "../../kit/index.ts";
-import { MAX_STEPS, rateOption, trainingOptions } from "../../kit/training/options.ts";
+import { learningRateOption, MAX_STEPS, trainingOptions } from "../../kit/training/options.ts";
 import { trainOptionsOf } from "../../kit/training/overrides.ts";
 import { MONITORS, type MonitorName } from "./monitors.ts";
 import { runsOption } from "./run-editor.ts";
@@ -12,7 +12,7 @@ const forMonitors = { primary: true, redrawOnly: true, when: { heatMap: monitorN
 
 export const options = {
   runs: runsOption,
-  learningRate: rateOption({ primary: true }),
+  learningRate: learningRateOption({ primary: true }),
   ...trainingOptions({ steps: 400, batchSize: 8 }),
   heatMap: choiceOption({
     label: "Monitor",

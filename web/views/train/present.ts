@@ -3,7 +3,7 @@ import { formatFixed, formatTick, type Look } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, type Table } from "../../kit/index.ts";
 import { tableOf } from "../../kit/numbers-shown.ts";
 import { fieldOf } from "../../kit/result-field.ts";
-import { guessesPanel } from "../../kit/training/guesses.ts";
+import { reachPanel, taskPanel } from "../../kit/training/chains.ts";
 import {
   accuracyChart,
   type Baselines,
@@ -32,7 +32,7 @@ function table(result: Result, runs: Run[], { task }: Settings): Table {
     return [
       { name: `${label}: loss`, at: ofEachStep("losses") },
       { name: `${label}: held-out loss`, at: (step: number) => field.at("heldOut").atStep(step).at("loss") },
-      ...(task === "induction" ? [{ name: `${label}: accuracy`, at: ofEachStep("accuracies") }] : []),
+      ...(task !== "text" ? [{ name: `${label}: accuracy`, at: ofEachStep("accuracies") }] : []),
     ];
   });
   return tableOf(
@@ -70,7 +70,7 @@ ${start}  for await (const { step } of run) if (step === ${result.step}) break;
 }`;
 }
 
-/** The training loss, beside the held-out loss or, for induction, whose every batch is fresh, the accuracy. */
+/** The training loss, beside the held-out loss or, for a task, whose every batch is fresh, the accuracy. */
 function curvePanels(runs: Run[], settings: Settings, baselines: Baselines, scrubber: Scrubber): Panel[] {
   const [steps, log] = [raceSteps(settings), settings.logSteps];
   const curves = (points: (run: Run) => Points) =>
@@ -110,7 +110,7 @@ function curvePanels(runs: Run[], settings: Settings, baselines: Baselines, scru
   const note = smoothingNote(steps, log);
   return [
     panel(`Training loss${note}`, training),
-    settings.task === "induction"
+    settings.task !== "text"
       ? panel(
           `Accuracy${note}`,
           curves(({ field }) => smoothed(field.at("accuracies"), steps, log)),
@@ -166,12 +166,26 @@ function ratePanels(runs: Run[], settings: Settings, baselines: Baselines): Pane
   ];
 }
 
-function guessPanels(runs: Run[], step: number): Panel[] {
+function reachPanels(runs: Run[], step: number): Panel[] {
+  const steps = runs.map(({ heldOut }) => recordAt(heldOut, step)?.step ?? 0);
+  const measured = runs.map((run, index) => ({
+    ...run,
+    byLinks: run.field
+      .at("heldOut")
+      .atStep(steps[index] ?? 0)
+      .at("byLinks"),
+  }));
+  return measured.some(({ byLinks }) => byLinks.value) ? [reachPanel(measured, Math.max(...steps))] : [];
+}
+
+function guessPanels(runs: Run[], { task }: Settings, step: number): Panel[] {
   const guessers = runs.flatMap(({ label, style, guesses: all }) => {
     const guesses = recordAt(all, step);
     return guesses ? { label, style, guesses } : [];
   });
-  return guessers.length > 0 ? [guessesPanel(guessers, Math.max(...guessers.map(({ guesses }) => guesses.step)))] : [];
+  return guessers.length > 0
+    ? [taskPanel(task, guessers, Math.max(...guessers.map(({ guesses }) => guesses.step)))]
+    : [];
 }
 
 export function present(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
@@ -186,8 +200,9 @@ export function present(result: Result, settings: Settings, change: (to: Partial
   return {
     panels: [
       ...curvePanels(runs, settings, baselines, scrubber),
+      ...reachPanels(runs, scrubber.step),
       ...monitorPanels(runs, settings, scrubber),
-      ...(settings.samples ? guessPanels(runs, scrubber.step) : []),
+      ...(settings.samples ? guessPanels(runs, settings, scrubber.step) : []),
       ...(result.finished ? ratePanels(runs, settings, baselines) : []),
     ],
     caption: caption(result, runs, settings),

@@ -1,4 +1,4 @@
-import type { Guesses, Monitor, Placement, Verdict } from "normlab";
+import type { Guesses, LinkAccuracy, Monitor, Placement, Verdict } from "normlab";
 
 export type MonitorRecord = { step: number } & Monitor;
 
@@ -6,9 +6,9 @@ export type MonitorRecord = { step: number } & Monitor;
 export interface Records {
   /** The training loss of steps 1, 2 and so on. */
   losses: number[];
-  /** For induction, the accuracy of the same steps. Otherwise it is empty, as is `guesses`. */
+  /** For a task, the accuracy of the same steps. Otherwise it is empty, as is `guesses`. */
   accuracies: number[];
-  heldOut: { step: number; loss: number; accuracy?: number }[];
+  heldOut: { step: number; loss: number; accuracy?: number; byLinks?: LinkAccuracy[] }[];
   /** Per block, on one fixed batch, at evenly spaced steps from 0. The similarity is that of the block's output. */
   profiles: { step: number; weightGradient: number[]; tokenSimilarity: number[] }[];
   monitors: MonitorRecord[];
@@ -33,7 +33,7 @@ export interface Plan {
 export interface RunResult extends Records, Standing {
   placement: Placement;
   parameterCount: number;
-  /** On this run's own held-out windows. NaN for induction. */
+  /** On this run's own held-out windows. NaN for a task. */
   letterPairLoss?: number;
   /** Only where its steps were changed on the way, under a schedule that depends on them. */
   earlierPlans?: Plan[];

@@ -31,13 +31,14 @@ export async function openSavedRun(file: File, current: Settings, work: Work, si
   if (run.data === "tokens") throw refuse("its run was trained on token ids, so only the module can continue it");
   if (run.step === 0) throw refuse("its run has not taken a step yet");
 
-  // A cosine schedule has brought the rate to zero, but any other run that is over can simply go on.
+  // A schedule has brought the rate to zero, but a constant run that is over can simply go on.
   const goesOn = run.step === run.options.steps && run.options.schedule === "constant";
   const steps = goesOn ? Math.max(run.step, Math.min(2 * run.step, MAX_STEPS)) : run.options.steps;
   const values = overridesOf(config, { ...run.options, steps });
   // What goes without saying is left to follow the other settings, should the reader change them.
   const plain = overridesOf({ ...plainConfig, seed: run.options.seed }, run.options);
   const shared: Record<string, unknown> = { task: run.data, autoplay: false, atStep: null };
+  if (run.data === "chains") shared.chains = run.options.chains;
   const own: Record<string, unknown> = { placement: config.placement };
   for (const key of overrideKeys.filter((each) => values[each] !== undefined)) {
     // Through its text, which refuses a value that no link could hold.

@@ -1,4 +1,5 @@
 import { defineView, is } from "../../kit/index.ts";
+import { linksShape } from "../../kit/training/chains.ts";
 import { guessesShape } from "../../kit/training/guesses.ts";
 import { scrubberStyles } from "../../kit/training/scrubber.ts";
 import { transportStyles } from "../../kit/training/transport.ts";
@@ -18,7 +19,7 @@ const run = is.object({
   finalLoss: is.number,
   overflowStep: is.nullable(is.number),
   losses: is.numbers,
-  heldOut: atSteps({ loss: is.number, accuracy: is.optional(is.number) }),
+  heldOut: atSteps({ loss: is.number, accuracy: is.optional(is.number), byLinks: is.optional(linksShape) }),
   profiles: atSteps(is.each(is.numbers, "weightGradient", "tokenSimilarity")),
   samples: atSteps({ text: is.text }),
   earlierPlans: is.optional(is.list(is.object(is.each(is.number, "steps", "until")))),
@@ -33,7 +34,7 @@ const counts = is.each(is.number, "step", "letterFrequencyLoss", "vocab", "disti
 export default defineView({
   title: "Training race",
   description:
-    "Up to six models trained side by side on a text or on induction, with their losses, monitors of every layer, samples and verdicts.",
+    "Up to six models trained side by side on a text, on induction or on chains, with their losses, monitors of every layer, samples and verdicts.",
   options,
   styles: [transportStyles, cardStyles, experimentStyles, scrubberStyles],
   cost,

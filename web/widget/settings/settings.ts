@@ -1,5 +1,13 @@
 import { NormlabError } from "normlab";
-import { applies, kebabCase, type Option, type OptionTable, rejectText, type View } from "../../kit/index.ts";
+import {
+  applies,
+  isPrimary,
+  kebabCase,
+  type Option,
+  type OptionTable,
+  rejectText,
+  type View,
+} from "../../kit/index.ts";
 import { DEFAULT_VIEW, views } from "../views.ts";
 import { type CommonSettings, commonOptions } from "./common.ts";
 
@@ -77,7 +85,8 @@ export function controlsOf({ view }: Schema, values: Values) {
       option.control && !option.forAuthor && (controls?.includes(key) ?? true) && applies(option, values),
   );
   if (controls) return { inSight: usable.sort(([a], [b]) => controls.indexOf(a) - controls.indexOf(b)), more: [] };
-  return { inSight: usable.filter(([, { primary }]) => primary), more: usable.filter(([, { primary }]) => !primary) };
+  const inSight = usable.filter(([, option]) => isPrimary(option, values));
+  return { inSight, more: usable.filter((entry) => !inSight.includes(entry)) };
 }
 
 /** The view's settings that apply, as short `[name, text]` pairs for people to read. */

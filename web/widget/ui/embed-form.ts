@@ -15,7 +15,7 @@ function shownControls({ view }: Schema, { form, values }: EmbedChoice, choose: 
     ([, option]) => !option.forAuthor && (option.control || option.ownControl),
   );
   const keys = options.map(([key]) => key);
-  const primary = options.filter(([, option]) => option.primary).map(([key]) => key);
+  const primary = options.filter(([, option]) => option.primary === true).map(([key]) => key);
   const { controls } = values;
   const show = (shown: readonly string[] | null) => choose({ form, values: { ...values, controls: shown } });
   const extent = chooser(
