@@ -43,6 +43,7 @@ test.each([
   ["Windows line endings", FILE.replaceAll("\n", "\r\n")],
   ["no-break spaces from a web page", FILE.replaceAll(" ", "\u00a0")],
   ["comments, a document marker and an empty key", `# Mine\n---\n${FILE}seeds:\n`],
+  ["a program as PyYAML writes it", FILE.replace(/\|\n.*/s, "'y = norm(x)\n\n      x = x +\n      F(y)\n\n      '\n")],
   ["a version in quotes", FILE.replace(": 1", ': "1"')],
   [
     "an anchor",
@@ -73,6 +74,12 @@ test.each([
   ["  mine:", "  pre:", /line 12, column 3: .*unique/],
   ["  mine:", '  "1":', /line 12: .*twice/],
   ["* F(norm", "* F(nrom", /line 11, column 34: wirings.1.program: .*"nrom"/],
+  ["task: chains", "", /line 1: give the data/],
+  ["warmup: 2", "warmup: 1,000", /line 10: .*write numbers without commas/],
+  ["heads: 2", "heads:2", /line 3: .*a colon needs a space/],
+  ['"x = x + 0.5 * F(norm(x))"', "x = blend(x, F(x))", /line 11: .*a program in quotes/],
+  ["program: |", "program:", /line 13: .*YAML joins these lines/],
+  ["|\n      y = norm(x)", ">\n      x = x + F(x) # first", /line 13: .*YAML joins these lines/],
   ["F(y)", "F(z)", /line 15, column 17: wirings.mine.program: .*"z"/],
   ['"x = x + 0.5', '"y = x\\nx = z + 0.5', /line 11: wirings.1.program, line 2, column 5: .*"z"/],
 ])("a file with %j changed to %j is refused with its line", (from, to, message) => {

@@ -107,8 +107,9 @@ describe("the result", () => {
     expect(rows[3].pHolm).toBeCloseTo(2 * rows[3].p, 12);
     expect(finding).toContain("Against pre, sandwich is better at 1 layer (by 0.050 nats).");
     expect(engine).toBe("made up");
-    const wider = (await finish({ ...options, layers: [1, 2, 3] })).rows.at(-1);
-    expect([wider.low > 0, wider.verdict]).toEqual([true, "unclear"]);
+    const wider = await finish({ ...options, layers: [1, 2, 3] });
+    expect([wider.rows.at(-1).low > 0, wider.rows.at(-1).verdict]).toEqual([true, "unclear"]);
+    expect(wider.limits).toContainEqual(expect.stringMatching(/leave out zero.*: lns at 1, 2 and 3 layers\.$/));
   });
 
   test("gives a row with a diverged test run its count, and no loss, interval or verdict", async () => {
@@ -129,7 +130,9 @@ describe("the result", () => {
 
   test("names wirings with more parameters, slower steps or more training", async () => {
     const wirings = { pre: "pre", wide: { hidden: 64 }, slow: "post", long: { steps: 10 } };
-    const trainer = madeUp(({ placement }) => ({ loss: 1, stepSeconds: placement === "post" ? 3 : 2 }));
+    // One run of each is timed badly.
+    const seconds = ({ placement, seed }) => (seed === 2 ? 1 : placement === "post" ? 3 : 2);
+    const trainer = madeUp((run) => ({ loss: 1, stepSeconds: seconds(run) }));
     const limits = (await finish({ ...small, wirings, trainer })).limits.join("\n");
     expect(limits).toMatch(/more parameters in wide \(1\.\d\d times\)\./);
     expect(limits).toContain("a step takes longer for slow (1.5 times).");

@@ -119,6 +119,10 @@ export function limitsOf(study: Outcome): string[] {
       "The best rate is at an edge of the search, so a better one may lie beyond it",
     ),
     where(
+      rows.filter(({ verdict, low, high }) => verdict === "unclear" && (low > 0 || high < 0)),
+      `With ${study.seeds} seeds, these intervals leave out zero, but not by enough to hold after Holm's correction`,
+    ),
+    where(
       rows.filter(({ dataError, standardError }) => dataError > standardError),
       "The test data adds more noise than the seeds do, and the intervals leave that out, so use more of it",
     ),

@@ -20,6 +20,7 @@ const KEYS = [
 ];
 /** The module knows under which key any other option belongs, but these are for programs alone. */
 const NOT_IN_FILES = ["earlier", "trainer", "signal"];
+const JOINED = 'YAML joins these lines into one; to keep them apart, write "program: |" above them';
 export const LONGEST_FILE = 2 ** 20;
 
 export interface StudyFile {
@@ -61,6 +62,21 @@ function placeInFile(source: string, lines: LineCounter, { value }: Entry, line:
   return lines.linePos(source.indexOf(wanted, from) + column - 1);
 }
 
+/** What YAML reads without complaint, but not as it was meant. */
+function misreading(source: string, path: string, { value }: Entry): string | undefined {
+  if (value === null)
+    return `${quoteText(path)} has no value. In braces, a colon needs a space after it and a comma ends a value: write numbers without commas, and a program in quotes`;
+  // A note would swallow the lines that are joined to it.
+  if (path.startsWith("wirings.") && /#[^\n\\]*\n *\S/.test(joinedLines(source, value))) return `${path}: ${JOINED}`;
+}
+
+/** The text of a value whose lines YAML joins, and otherwise "". */
+function joinedLines(source: string, value: unknown): string {
+  if (!isScalar(value) || !value.range || value.type === "BLOCK_LITERAL") return "";
+  const text = source.slice(value.range[0], value.range[1]).trim();
+  return /\S *\n *\S/.test(text) ? text : "";
+}
+
 /** Mappings become plain objects, but the wirings stay a Map, which keeps the order of names such as "2". */
 function plain(value: unknown, path: string): unknown {
   if (Array.isArray(value)) return value.map((item) => plain(item, `${path}[]`));
@@ -93,11 +109,14 @@ export function readStudyFile(text: string, name: string): StudyFile {
   const nearest = (path: string) =>
     entries.findLast(([known]) => path === known || path.startsWith(`${known}.`) || path.startsWith(`${known}[`))?.[1];
   const lineOf = (path: string) => ({ line: Math.max(1, lines.linePos(nearest(path)?.offset ?? 0).line) });
-  // YAML tells the key 1 from "1", and a name does not.
-  for (const [index, [path]] of entries.entries())
-    if (path.startsWith("wirings.") && entries.findIndex(([other]) => other === path) < index)
-      fail(lineOf(path), `${path} is given twice`);
   const refuse = (path: string, problem: string) => fail(lineOf(path), problem);
+  for (const [index, [path, entry]] of entries.entries()) {
+    // YAML tells the key 1 from "1", and a name does not.
+    if (path.startsWith("wirings.") && entries.findIndex(([other]) => other === path) < index)
+      refuse(path, `${path} is given twice`);
+    const problem = misreading(source, path, entry);
+    if (problem) refuse(path, problem);
+  }
 
   function checking<T>(task: () => T): T {
     try {
@@ -106,6 +125,8 @@ export function readStudyFile(text: string, name: string): StudyFile {
       if (!(error instanceof NormlabError)) throw error;
       const { path = "", line, column = 1, problem } = error;
       const entry = nearest(path);
+      if (path === "text" && !kind) refuse(path, "give the data: text or tokens with a file's name, or a task");
+      if (line && joinedLines(source, entry?.value)) refuse(path, `${problemText(error)}. ${JOINED}`);
       const place = line && entry && placeInFile(source, lines, entry, line, column);
       return place ? fail(place, `${path}: ${problem}`, error) : fail(lineOf(path), problemText(error), error);
     }
