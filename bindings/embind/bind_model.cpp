@@ -106,6 +106,10 @@ class ModelHandle {
     });
   }
 
+  val picture(const val& batch, const std::string& name) {
+    return onBatch(batch, [&] { return pictureOf(Specimen(*model_, batch_), name); });
+  }
+
   val profile(const val& batch) {
     return onBatch(batch, [&] { return toJs(normlab::profile(*model_, batch_)); });
   }
@@ -138,6 +142,7 @@ class ModelHandle {
         .function("taps", &ModelHandle::taps)
         .function("trace", &ModelHandle::trace)
         .function("gradients", &ModelHandle::gradients)
+        .function("picture", &ModelHandle::picture)
         .function("profile", &ModelHandle::profile)
         .function("step", &ModelHandle::step)
         .function("rewire", &ModelHandle::rewire)

@@ -53,6 +53,10 @@ val operationOf(const Operation& operation, Index streamWidth) {
   const auto [perToken, width] = operation.shape;
   const char* shape = perToken ? (width == streamWidth ? "stream" : "token") : width > 1 ? "channel" : "number";
   const bool isInput = operation.verb() == Verb::input;
+  val given = val::array();
+  for (std::size_t which = 0; which < attentionInputs.size(); ++which)
+    if (const int place = operation.given.at(which); place > 0) given.set(place - 1, text(attentionInputs.at(which)));
+  const std::optional<bool> center = operation.keywords.center;
   return record({{"verb", val(operation.function->name)},
                  {"class", toJs(operation.kind())},
                  {"inputs", array(operation.inputs)},
@@ -60,6 +64,9 @@ val operationOf(const Operation& operation, Index streamWidth) {
                  {"width", val(width)},
                  {"factor", val(operation.factor)},
                  {"offset", val(operation.offset + 0)},
+                 {"given", given},
+                 {"center", center ? val(*center) : val::null()},
+                 {"owner", val(isInput ? "input" : operation.owner.text())},
                  {"block", blockOf(operation)},
                  {"tap", val(isInput ? "input" : (operation.name / "output").text())},
                  {"line", val(operation.position.line)},

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "experiments/specimen.h"
 #include "model_values.h"
 
 namespace normlab::js {
@@ -15,5 +16,7 @@ template <class T>
 val inspect(std::shared_ptr<Transformer<T>> model, const val& batch, const val& request);
 val writePiece(Weights<float>& weights, const std::string& name, const val& piece);
 val normGainsOf(Transformer<float>& model);
+/// From bind_pictures.cpp.
+val pictureOf(const Specimen& specimen, std::string_view name);
 
 }  // namespace normlab::js

@@ -123,20 +123,22 @@ val toJs(const Summary& summary) {
 }
 
 val toJs(const StreamProfile& profile) {
-  return record({{"loss", val(profile.loss)},
-                 {"stream", array(profile.stream)},
-                 {"meanSquare", array(profile.meanSquare)},
-                 {"streamVariance", array(profile.streamVariance)},
-                 {"predictedVariance", array(profile.predictedVariance)},
-                 {"streamGradient", array(profile.streamGradient)},
-                 {"tokenSimilarity", array(profile.tokenSimilarity)},
-                 {"turn", array(profile.turn)},
-                 {"attentionUpdate", array(profile.attentionUpdate)},
-                 {"ffnUpdate", array(profile.ffnUpdate)},
-                 {"branchVariance", val(profile.branchVariance)},
-                 {"outputMagnitude", val(profile.outputMagnitude)},
-                 {"maxAttentionLogit", array(profile.maxAttentionLogit)},
-                 {"attentionEntropy", array(profile.attentionEntropy)}});
+  val result = record({{"loss", val(profile.loss)},
+                       {"stream", array(profile.stream)},
+                       {"meanSquare", array(profile.meanSquare)},
+                       {"streamVariance", array(profile.streamVariance)},
+                       {"predictedVariance", array(profile.predictedVariance)},
+                       {"streamGradient", array(profile.streamGradient)},
+                       {"tokenSimilarity", array(profile.tokenSimilarity)},
+                       {"turn", array(profile.turn)},
+                       {"attentionUpdate", array(profile.attentionUpdate)},
+                       {"ffnUpdate", array(profile.ffnUpdate)},
+                       {"branchVariance", val(profile.branchVariance)},
+                       {"outputMagnitude", val(profile.outputMagnitude)},
+                       {"maxAttentionLogit", array(profile.maxAttentionLogit)},
+                       {"attentionEntropy", array(profile.attentionEntropy)}});
+  if (!profile.allStreamsGradient.empty()) result.set("allStreamsGradient", array(profile.allStreamsGradient));
+  return result;
 }
 
 val toJs(const Profile& profile) {

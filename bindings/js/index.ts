@@ -22,17 +22,6 @@ export type { PyTorchOptions, SafetensorsOptions } from "./export/types.ts";
 export { type Lab, type LoadOptions, load } from "./lab.ts";
 export { limits } from "./limits.ts";
 export { type ModelOption, modelOptions } from "./model-options.ts";
-export type {
-  AttentionInside,
-  Head,
-  Junction,
-  Move,
-  NormProbe,
-  NormProbeOptions,
-  Roads,
-  Subject,
-  Walk,
-} from "./pictures/types.ts";
 export type { MatrixReading, ReadMatrixOptions, ReadTextOptions, TextEncoding, TextReading } from "./readers/types.ts";
 export type {
   PlacementComparison,
@@ -111,6 +100,19 @@ export type {
   TapOptions,
   Trace,
 } from "./types/model.ts";
+export type {
+  AttentionInside,
+  Head,
+  Junction,
+  LearnedWiring,
+  Move,
+  NormProbe,
+  NormProbeOptions,
+  Roads,
+  StuckCall,
+  Subject,
+  Walk,
+} from "./types/pictures.ts";
 export type {
   CatalogueEntry,
   Circuit,

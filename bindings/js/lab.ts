@@ -1,6 +1,7 @@
 import { blockApi } from "./api/blocks.ts";
 import { estimateApi } from "./api/estimate.ts";
 import { modelApi } from "./api/model.ts";
+import { pictureApi } from "./api/pictures.ts";
 import { placementApi } from "./api/placements.ts";
 import { profileApi } from "./api/profile.ts";
 import { stackApi } from "./api/stacks.ts";
@@ -10,8 +11,6 @@ import type { CheckpointApi } from "./checkpoint/types.ts";
 import { chooseBuild, instantiate } from "./engine/instantiate.ts";
 import { exportApi } from "./export/index.ts";
 import type { ExportApi } from "./export/types.ts";
-import { pictureApi } from "./pictures/index.ts";
-import type { PictureApi } from "./pictures/types.ts";
 import { readerApi } from "./readers/index.ts";
 import type { ReaderApi } from "./readers/types.ts";
 import { oneOf, optional, readOptions } from "./schema.ts";
@@ -24,6 +23,7 @@ import { tokenizerApi } from "./tokenizer/index.ts";
 import type { TokenizerApi } from "./tokenizer/types.ts";
 import { trainingApi } from "./training/index.ts";
 import type { BaseLab, Build } from "./types/base-lab.ts";
+import type { PictureApi } from "./types/pictures.ts";
 
 export interface Lab
   extends BaseLab,
@@ -66,6 +66,6 @@ export async function load(options?: LoadOptions): Promise<Lab> {
     ...exportApi(core),
     ...readerApi(lab),
     ...xiongApi(lab),
-    ...pictureApi(lab, core),
+    ...pictureApi(core),
   };
 }

@@ -11,12 +11,14 @@ namespace normlab {
 template <class T>
 class Meter {
  public:
-  Meter(StreamProfile& result, const ModelConfig& config, BatchShape batch)
+  Meter(StreamProfile& result, const Architecture& model, BatchShape batch)
       : result_(result),
         tokens_(batch.tokens),
-        previous_(static_cast<Index>(batch.positions()), config.width),
-        blocks_(config.layers) {
+        previous_(static_cast<Index>(batch.positions()), model.config.width),
+        blocks_(model.config.layers) {
+    const ModelConfig& config = model.config;
     result.streamGradient.resize(config.layers + 1);
+    if (!model.readsX()) result.allStreamsGradient.resize(config.layers + 1);
     for (Series* series : {&result.attentionUpdate, &result.ffnUpdate}) series->assign(config.layers, undefined);
   }
 
@@ -26,6 +28,7 @@ class Meter {
       using enum Probes::Reading;
       case boundary: return readBoundary(index, values);
       case boundaryGradient: result_.streamGradient[index] = frobeniusNorm(values); return;
+      case allStreamsGradient: result_.allStreamsGradient[index] = frobeniusNorm(values); return;
       case attentionUpdate: return readUpdate(result_.attentionUpdate, index, values);
       case ffnUpdate: return readUpdate(result_.ffnUpdate, index, values);
       case maxScore:

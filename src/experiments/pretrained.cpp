@@ -44,7 +44,7 @@ PretrainedProfiler::PretrainedProfiler(Agenda<float>& agenda, Objective objectiv
                                        const Observer<float>& observer)
     : tokens_(agenda.batch().tokens),
       probes_(admittedProbes(agenda, objective, taps)),
-      meter_(result_, agenda.model().config(), agenda.batch()),
+      meter_(result_, agenda.model().architecture(), agenda.batch()),
       magnitudes_(static_cast<Index>(agenda.batch().positions()), agenda.model().config().width),
       writers_(magnitudes_.size()) {
   result_.firstTokenAttention.resize(agenda.model().config().layers);

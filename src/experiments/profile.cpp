@@ -74,7 +74,7 @@ Profile profile(Transformer<T>& model, const Batch& batch) {
   const Probes probes(model.architecture(), job.gradients);
   model.requireRoom(probes.plan, job);
   Profile result;
-  Meter<T> meter(result, model.config(), batch);
+  Meter<T> meter(result, model.architecture(), batch);
   const Observer<T> observer = [&](int tap, In<T> values) { meter.read(probes.probes[tap], values); };
   const In<T> output = model.forward(batch, probes.plan, observer);
   result.outputMagnitude = magnitude<T>(output);

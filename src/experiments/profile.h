@@ -17,6 +17,8 @@ struct StreamProfile {
   Series streamVariance;
   Series predictedVariance;
   Series streamGradient;
+  /// Empty if x is read at every boundary.
+  Series allStreamsGradient;
   Series tokenSimilarity;
   // For each block
   Series turn;

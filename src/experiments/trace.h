@@ -15,15 +15,13 @@ inline void requireRoomForCopies(const Architecture& model, BatchShape batch, co
   if (!fitsInMemory(bytes)) refuseMemory(bytes, {"taps"});
 }
 
-/// Shows the taps on one batch, and returns the objective's value if any is a gradient.
+/// Shows the taps on one batch, and returns the objective's value if the request has gradients.
 template <class T>
-std::optional<double> trace(Transformer<T>& model, const Batch& batch, const std::vector<Tap>& taps,
-                            Objective objective, const Observer<T>& observer) {
-  const bool hasGradients = std::ranges::any_of(taps, &Tap::gradient);
-  const Gradients gradients = hasGradients ? Gradients::ofTaps : Gradients::none;
-  const Plan plan(model.graph(), {taps, gradients, model.config().frozen});
-  model.requireRoom(plan, {batch, gradients, hasGradients && !objective.projection});
-  requireRoomForCopies(model.architecture(), batch, taps);
+std::optional<double> runRequest(Transformer<T>& model, const Batch& batch, const Request& request, Objective objective,
+                                 const Observer<T>& observer) {
+  const bool hasGradients = request.gradients != Gradients::none;
+  const Plan plan(model.graph(), request);
+  model.requireRoom(plan, {batch, request.gradients, hasGradients && !objective.projection});
 
   // Tapped attention maps can be far larger than anything else that the model will need.
   const Count arena = model.runner().arenaBytes();
@@ -31,6 +29,15 @@ std::optional<double> trace(Transformer<T>& model, const Batch& batch, const std
   const auto value = hasGradients ? std::optional(model.backward(batch, observer, objective)) : std::nullopt;
   model.runner().resizeArena(arena);
   return value;
+}
+
+/// For an observer that keeps a copy of each tap.
+template <class T>
+std::optional<double> trace(Transformer<T>& model, const Batch& batch, const std::vector<Tap>& taps,
+                            Objective objective, const Observer<T>& observer) {
+  requireRoomForCopies(model.architecture(), batch, taps);
+  const Gradients gradients = std::ranges::any_of(taps, &Tap::gradient) ? Gradients::ofTaps : Gradients::none;
+  return runRequest(model, batch, {taps, gradients, model.config().frozen}, objective, observer);
 }
 
 }  // namespace normlab

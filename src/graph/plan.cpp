@@ -24,7 +24,10 @@ class Planner {
         gradientOf_(graph.shapes.size(), nowhere),
         needsGradient_(graph.shapes.size()),
         isStopped_(graph.shapes.size()) {
-    for (const Tap& tap : request.taps) needsGradient_[tap.value] |= tap.gradient ? 1 : 0;
+    for (const Tap& tap : request.taps) {
+      if (tap.gradient) needsGradient_[tap.value] = 1;
+      for (const ValueId value : tap.addends) needsGradient_[value] = 1;
+    }
     for (const ValueId value : request.stopped) isStopped_[value] = true;
     const auto count = static_cast<int>(graph.parameters.size());
     plan.firstSlot = 1 + 2 * count;
@@ -58,8 +61,7 @@ class Planner {
   }
 
   void backwardPass() {
-    plan_.outputGradient = fresh(graph_.output);
-    if (!isStopped_[graph_.output]) gradientOf_[graph_.output] = plan_.outputGradient;
+    plan_.outputGradient = gradientOf_[graph_.output] = fresh(graph_.output);
     for (int stage = graph_.stageCount() - 1; stage >= 0; --stage) {
       showAfter(stage, true);
       const int first = graph_.startOf(stage).nodes;
@@ -140,7 +142,7 @@ class Planner {
       return port < traits.inputs && ports[port] != noValue && !contains(traits.noGradient, port) &&
              placeOf_[ports[port]] >= plan_.firstSlot;
     };
-    // The op adds straight to a value's gradient where it can, unless its own share is looked at or thrown away.
+    // The op adds straight to a value's gradient where it can, unless its own share is looked at.
     const bool alwaysAdds = traits.backward == Backward::adds;
     std::vector<bool> addsTo(node.portCount);
     std::vector<int> zeroedShares(node.portCount, nowhere);
@@ -148,7 +150,7 @@ class Planner {
       if (!getsShare(port)) continue;
       int& gradient = gradientOf_[ports[port]];
       const bool canAdd = alwaysAdds || (traits.backward == Backward::writesOrAdds && port == 0 && gradient != nowhere);
-      addsTo[port] = canAdd && !edgeTaps_.has(node.firstPort + port) && !isStopped_[ports[port]];
+      addsTo[port] = canAdd && !edgeTaps_.has(node.firstPort + port);
       // Other values may hold the same gradient so far. If none does, the copy takes its place and costs nothing.
       if (addsTo[port]) {
         gradient = emit(gradient == nowhere ? Step::Action::zero : Step::Action::copy, ports[port], gradient);
@@ -181,10 +183,12 @@ class Planner {
   /// Adds one reader's share to the gradient of the value that it reads along this edge.
   void give(int edge, int share) {
     const ValueId value = graph_.ports[edge];
-    if (isStopped_[value]) return;
     edgeTaps_.forEach(edge, [&](int tap) { show(tap, share); });
-    int& gradient = gradientOf_[value];
-    gradient = gradient == nowhere ? share : emit(Step::Action::add, value, gradient, share);
+    gradientOf_[value] = sumOf(value, gradientOf_[value], share);
+  }
+  int sumOf(ValueId shaped, int first, int second) {
+    return first == nowhere || second == nowhere ? std::max(first, second)
+                                                 : emit(Step::Action::add, shaped, first, second);
   }
 
   /// Whether the node's backward pass would give a gradient that is needed: of an input, or of an extra output.
@@ -200,7 +204,8 @@ class Planner {
   }
 
   [[nodiscard]] bool runsBackward(int index) const {
-    return gradientOf_[outputsOf(index).front()] != nowhere && hasUseForGradient(index);
+    const ValueId result = outputsOf(index).front();
+    return gradientOf_[result] != nowhere && !isStopped_[result] && hasUseForGradient(index);
   }
 
   void show(int tap, int place) {
@@ -214,8 +219,10 @@ class Planner {
   void showAfter(int stage, bool gradients) {
     stageTaps_.forEach(stage, [&](int index) {
       const Tap& tap = request_.taps[index];
-      const int place = (gradients ? gradientOf_ : placeOf_)[tap.value];
-      if (tap.gradient == gradients && place != nowhere) show(index, place);
+      if (tap.gradient != gradients) return;
+      int place = (gradients ? gradientOf_ : placeOf_)[tap.value];
+      for (const ValueId value : tap.addends) place = sumOf(value, place, gradientOf_[value]);
+      if (place != nowhere) show(index, place);
     });
   }
   static bool isOfWhole(const Tap& tap) { return tap.afterStage == Tap::none && tap.edge == Tap::none; }

@@ -19,6 +19,8 @@ struct Tap {
   int afterStage = none;
   /// Shows the part of the gradient that comes back along this one of Graph::ports, if any does.
   int edge = none;
+  /// For a gradient after a stage: values of the same shape, whose gradients are added to it.
+  std::vector<ValueId> addends{};
 };
 
 enum class Gradients : std::uint8_t { none, ofTaps, ofTapsAndParameters };
@@ -29,7 +31,7 @@ struct Request {
   Gradients gradients = Gradients::none;
   /// Keeps only what passes between stages, and computes each stage again when the backward pass gets there.
   bool recompute = false;
-  /// No gradient reaches these values, as if each were read through `detach`.
+  /// The gradient gets as far as these values, and the ops that made them pass none of it back.
   std::vector<ValueId> stopped{};
   /// In a forward pass, the nodes of each range, from its first to before its second, only give zeros as their last
   /// result.

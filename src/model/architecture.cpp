@@ -210,4 +210,23 @@ ModelConfig rewired(ModelConfig config, std::string_view program) {
   return config;
 }
 
+std::vector<Tap> Architecture::allStreamsTaps() const {
+  std::vector<Tap> taps;
+  int boundary = 0;
+  for (const std::vector<WireId>& streams : circuit.liveStreams()) {
+    if (!streams.empty()) taps.push_back({layout.values[streams.front()], true, boundary});
+    for (std::size_t index = 1; index < streams.size(); ++index)
+      taps.back().addends.push_back(layout.values[streams[index]]);
+    ++boundary;
+  }
+  return taps;
+}
+
+bool Architecture::readsX() const {
+  const std::vector<WireId> readers = circuit.lastReaders();
+  for (int boundary = 0; boundary <= circuit.layers(); ++boundary)
+    if (readers[circuit.boundaries[boundary]] < circuit.stageEnds[boundary]) return false;
+  return true;
+}
+
 }  // namespace normlab

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/plan.h"
 #include "model/assembly.h"
 
 namespace normlab {
@@ -15,6 +16,10 @@ struct Architecture {
     return config.tiedHead ? graph.parameters.front() : graph.parameters.back();
   }
 
+  /// For each boundary that any stream crosses, a tap of the gradients of all those streams, summed.
+  [[nodiscard]] std::vector<Tap> allStreamsTaps() const;
+  /// Whether x at every boundary is read later on.
+  [[nodiscard]] bool readsX() const;
   /// Of the description itself.
   [[nodiscard]] double bytes() const {
     return graph.bytes() + circuit.bytes() + bytesHeld(layout.values) + bytesHeld(layout.nodeEnds);

@@ -4,7 +4,7 @@ namespace normlab {
 
 Probes::Probes(const Architecture& model, Gradients gradients, const std::vector<Tap>& others) {
   Request request{.gradients = gradients, .recompute = model.config.frozen};
-  const auto add = [&](Reading reading, int index, Tap tap) {
+  const auto add = [&](Reading reading, int index, const Tap& tap) {
     probes.push_back({reading, index});
     request.taps.push_back(tap);
   };
@@ -12,6 +12,8 @@ Probes::Probes(const Architecture& model, Gradients gradients, const std::vector
     add(Reading::boundary, tap.afterStage, tap);
     add(Reading::boundaryGradient, tap.afterStage, {tap.value, true});
   }
+  if (!model.readsX())
+    for (const Tap& tap : model.allStreamsTaps()) add(Reading::allStreamsGradient, tap.afterStage, tap);
   for (const auto& [name, value] : model.graph.labels) {
     if (name.block == Name::noBlock) continue;
     if (name.hasPart("maxScore")) add(Reading::maxScore, name.block, {value});

@@ -15,6 +15,8 @@ struct Probes {
   enum class Reading : std::uint8_t {
     boundary,
     boundaryGradient,
+    /// Only for a model that does not read x at every boundary.
+    allStreamsGradient,
     attentionUpdate,
     ffnUpdate,
     maxScore,

@@ -10,7 +10,7 @@ Monitor<T>::Monitor(const Architecture& model, const WeightLayout& layout)
       layers_(model.config.layers),
       probes_(model, Gradients::ofTapsAndParameters),
       attention_(layers_),
-      readings_(boundaryFields * (layers_ + 1) + blockFields * layers_),
+      readings_(boundaryFields * (layers_ + 1) + blockFields * layers_ + (model.readsX() ? 0 : layers_ + 1)),
       previousWeights_(layout.size),
       oneToken_(model.config.width) {}
 
@@ -26,6 +26,7 @@ bool Monitor<T>::read(int tap, In<T> values, Index tokens) {
   }
   if (reading == Reading::maxScore || reading == Reading::entropy) attention_[index].template read<T>(reading, values);
   if (reading == Reading::boundaryGradient) at(streamGradient, index) = quickNorm<T>(values);
+  if (reading == Reading::allStreamsGradient) readings_.end()[index - layers_ - 1] = quickNorm<T>(values);
   return reading == Reading::boundaryGradient;
 }
 

@@ -16,7 +16,8 @@ class Monitor {
 
   [[nodiscard]] const Plan& plan() const { return probes_.plan; }
   /// For each boundary: stream, streamGradient, tokenSimilarity. Then for each block: weightGradient,
-  /// maxAttentionLogit, attentionEntropy, updateRatio. Each field's entries stand together.
+  /// maxAttentionLogit, attentionEntropy, updateRatio. Last comes any allStreamsGradient. Each field's entries stand
+  /// together.
   [[nodiscard]] const std::vector<double>& readings() const { return readings_; }
 
   /// Returns whether the tap was a boundary's gradient.

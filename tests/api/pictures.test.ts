@@ -48,17 +48,31 @@ describe("probeNorm", () => {
 });
 
 describe("streamWalk", () => {
-  test.each(lab.catalogue().map(({ name }) => name))("each move of %s is a true triangle", (placement) => {
+  test.each(lab.catalogue().map(({ name }) => name))("%s passes through x at every boundary", (placement) => {
     using model = lab.createModel({ ...small, placement });
     const { start, moves } = lab.streamWalk(model, batch.inputs[0]);
-    for (const [index, { length: after, distance, turn }] of moves.entries()) {
-      const before = moves[index - 1]?.length ?? start;
-      expect(before ** 2 + after ** 2 - 2 * before * after * Math.cos(turn)).toBeCloseTo(distance ** 2, 8);
-    }
     const lengths = model.hiddenStates(batch).boundaries.map(({ data }) => length(data.slice(-small.width)));
     expect([start, ...[0, 1, 2, 3].map((block) => moves.findLast((move) => move.block === block).length)]).toEqual(
       near(lengths),
     );
+  });
+
+  const walkOf = (program: string) => {
+    using model = lab.createModel({ ...small, layers: 1, placement: { program } });
+    return lab.streamWalk(model, batch.inputs[0]);
+  };
+
+  test("a move has the length, distance and turn that its operation gives", () => {
+    const { start, moves } = walkOf("x = -(2 * x)");
+    expect(
+      moves.map(({ length, distance, cosineWithStart }) => [length / start, distance / start, cosineWithStart]),
+    ).toEqual([near([2, 1, 1]), near([2, 4, -1])]);
+    expect(moves.map(({ turn }) => turn)).toEqual(near([0, Math.PI], 7));
+  });
+
+  test("each kind of function is one kind of move", () => {
+    const { moves } = walkOf("x = norm(erf(relu(sigmoid(tanh(x + ffn(x))))) / 2)");
+    expect(moves.map(({ kind }) => kind)).toEqual(["update", "curve", "curve", "curve", "curve", "scale", "norm"]);
   });
 
   test.each([0, 1, 2, 3, 4])(
@@ -93,9 +107,11 @@ describe("gradientRoads", () => {
     for (let step = 0; step < 2; step++) model.step(batch, { learningRate: 0.03 });
     const { loss, streamGradient } = model.profile(batch);
     const [open, closed] = ["open", "closed"].map((branches) => lab.gradientRoads(model, batch, { branches }));
-    expect(open.boundaries).toEqual(
+    // The junction at a boundary is x, which a profile follows.
+    const ofX = open.boundaryJunctions.map((junction) => open.totals[junction] * streamGradient.at(-1));
+    expect(ofX).toEqual(
       near(
-        streamGradient.map((each) => each / streamGradient.at(-1)),
+        streamGradient.map((each) => each * open.totals[open.boundaryJunctions.at(-1)]),
         8,
       ),
     );
@@ -103,6 +119,49 @@ describe("gradientRoads", () => {
     expect(closed.junctions).toEqual(open.junctions);
     const sublayers = closed.totals.filter((_, index) => ["attention", "ffn"].includes(closed.junctions[index].verb));
     expect(new Set(sublayers)).toEqual(new Set([0]));
+  });
+
+  const TWO_STREAMS = "y = x\nfor l in range(L):\n  for F in attention, ffn: y = y + F(norm(y))\nx = norm(y)";
+  const boundariesOf = (placement, branches = "open") => {
+    using model = lab.createModel({ ...small, eps: 1e-12, placement });
+    return lab.gradientRoads(model, batch, { branches }).boundaries;
+  };
+
+  test.each(["hyper", { program: TWO_STREAMS }])("%j starts as pre-norm, and delivers what that does", (placement) => {
+    expect(boundariesOf(placement)).toEqual(near(boundariesOf("pre"), 7));
+    expect(boundariesOf(placement, "closed")).toEqual(near([1, 1, 1, 1, 1]));
+  });
+
+  test("with no skip path, closed branches deliver exactly nothing", () => {
+    expect(boundariesOf({ program: "x = F(norm(x))" }, "closed")).toEqual([0, 0, 0, 0, 1]);
+  });
+
+  test("a long program is measured as it stands", () => {
+    const program = `x = x + F(norm(x))\n${"x = (x + x + x + x) / 4\n".repeat(60)}`;
+    expect(boundariesOf({ program })).toEqual(near(boundariesOf("pre")));
+  });
+
+  test("where nothing reads x, profiles and monitors also give the gradient of all streams", async () => {
+    const [two, pre] = [{ program: TWO_STREAMS }, "pre"].map((placement) =>
+      lab.train({ text: defaultText, steps: 2, monitor: true, model: { layers: 3, width: 8, placement } }),
+    );
+    const [[own], [usual]] = [await Array.fromAsync(two), await Array.fromAsync(pre)];
+    expect(own.monitor.allStreamsGradient).toEqual(near(usual.monitor.streamGradient, 6));
+    expect(two.profile().allStreamsGradient).toEqual(near(pre.profile().streamGradient, 6));
+    expect([usual.monitor, pre.profile()].filter((each) => "allStreamsGradient" in each)).toEqual([]);
+    using again = await lab.resume(two.save(), { text: defaultText });
+    expect(again.history).toEqual(two.history);
+    for (const run of [two, pre]) run.dispose();
+  });
+
+  test("a blend sends each value its weight's share, even a value that it reads twice", () => {
+    using model = lab.createModel({
+      ...small,
+      layers: 1,
+      placement: { program: "x = blend(vector([1, -3, 4]), [x, x, x])" },
+    });
+    const { wires, boundaries } = lab.gradientRoads(model, batch);
+    expect([wires[1], boundaries]).toEqual([near([1, 3, 4]), near([2, 1])]);
   });
 
   test("a wire carries one reader's share: pre-norm's sum passes all of it on, and its branch adds its own", () => {
@@ -153,4 +212,36 @@ test("insideAttention agrees with the core's own statistics", () => {
   expect(stripe).toBeCloseTo((weights[3][1] + weights[4][2]) / 2, 12);
   expect(() => lab.insideAttention(model, [9])).toThrow("insideAttention: tokens[0] must be an integer from 0 to 4");
   expect(() => lab.insideAttention({}, [1])).toThrow("must be a model or a training run");
+});
+
+test("learnedWiring gives each learned value, and each blend's mean weights with their sources", () => {
+  const program = "x = blend(cat([learned([0.25, 2]), mean(x)]), [x, ffn(x), x])";
+  using model = lab.createModel({ ...small, layers: 1, placement: { program } });
+  const { learned, blends } = lab.learnedWiring(model, batch.inputs[0]);
+  const { mean } = lab.summarize(model.hiddenStates(batch).boundaries[0]);
+  const ffn = lab
+    .circuit({ program }, { layers: 1, width: small.width })
+    .operations.findIndex(({ verb }) => verb === "ffn");
+  expect(learned).toEqual([{ name: "blocks.0.learned1", block: 0, line: 1, column: 16, values: [0.25, 2] }]);
+  expect(blends).toMatchObject([{ name: "blocks.0.blend1", weights: near([0.25, 2, mean]), sources: [0, ffn, 0] }]);
+});
+
+describe("stuckCalls", () => {
+  const stuckIn = (placement, more = {}) =>
+    lab.stuckCalls({ ...small, ...more, placement }).filter((call) => call.class === "sublayer");
+
+  test.each([
+    ["y = x + F(norm(x))", "unconnected"],
+    ["x = x + F(norm(x), gain=0)", "no gradient"],
+    ["x = x + detach(F(norm(x)))", "no gradient"],
+    ["x = x + learned(0) * F(norm(x), out_gain=0)", "no gradient"],
+  ])("every sublayer of %j is stuck: %s", (program, reason) => {
+    for (const bias of [false, true].slice(0, program.includes("learned") ? 1 : 2))
+      expect(stuckIn({ program }, { bias }).map((call) => call.reason)).toEqual(Array(8).fill(reason));
+  });
+
+  test("what starts silent but can wake is not stuck, and no preset's sublayer is", () => {
+    const placements = [{ program: "x = x + F(norm(x), out_gain=0)" }, ...lab.catalogue().map(({ name }) => name)];
+    expect(placements.filter((placement) => stuckIn(placement).length > 0)).toEqual([]);
+  });
 });

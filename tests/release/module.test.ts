@@ -10,6 +10,14 @@ const lab = { ...normlab, ...(await normlab.load({ build: "simd" })) };
 
 const records = releases.map((release) => JSON.parse(readFileSync(recorded(release, "module.json"), "utf8")));
 
+// The changelog gives the reason for each of these corrections.
+const CORRECTED_ROADS = ["b2t", "residual", "siamese", "hyper", "mhc"];
+for (const record of records)
+  for (const placement of CORRECTED_ROADS)
+    for (const branches of ["open", "closed"])
+      for (const field of ["boundaries", "totals", "wires"])
+        delete record[`pictures ${JSON.stringify({ placement })}`]?.[branches][field];
+
 test.each([...new Set(records.flatMap(Object.keys))])("%s", async (name) => {
   const now = await cases[name](lab);
   for (const [index, record] of records.entries())

@@ -56,8 +56,12 @@ export function tapReader(taps: () => string[], expectation = "one of the names 
   };
 }
 
+/** The engine's model behind each one that a user holds, by its config, which no other has. */
+export const handleBehind = new WeakMap<ResolvedConfig, UseModel>();
+
 /** What a created model, a training run and a pretrained model all do. */
 export function passes(use: UseModel, config: ResolvedConfig, scoring?: Scoring): Passes {
+  handleBehind.set(config, use);
   const read = batchReader(use, config);
   const readScored = scoring?.readBatch ?? ((operation: string, batch: unknown) => read(operation, batch, "required"));
   const taps = tapReader(() => use("trace").taps());

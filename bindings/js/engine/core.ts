@@ -4,6 +4,7 @@ import type { Estimate } from "../types/estimate.ts";
 import type { Guesses, Task, TrainingPoint } from "../types/experiments.ts";
 import type { FrozenProfile, NormGain, SkipEffects } from "../types/frozen-model.ts";
 import type { HiddenStates, Profile, ResolvedConfig, StepOptions } from "../types/model.ts";
+import type { AttentionInside, LearnedWiring, NormProbe, Roads, StuckCall, Walk } from "../types/pictures.ts";
 import type { CatalogueEntry, Circuit, LanguageFunction, Wiring } from "../types/placement.ts";
 import type { Histogram, Summary } from "../types/statistics.ts";
 import type { Tensor } from "../types/tensor.ts";
@@ -124,6 +125,13 @@ export interface Handle {
   delete(): void;
 }
 
+/** bind_pictures.cpp. The roads go by the state of their branches. */
+export interface Pictures extends Record<"open" | "closed", Roads> {
+  walk: Walk;
+  attention: AttentionInside;
+  learned: LearnedWiring;
+}
+
 /** With a `projectionSeed`, the loss is a projection of the output, and otherwise that on the batch's targets. */
 export interface ModelHandle extends Handle {
   parameters(): Record<string, Tensor>;
@@ -141,6 +149,7 @@ export interface ModelHandle extends Handle {
     projectionSeed: number | undefined,
   ): Outcome<{ tensors: Tensor[]; loss?: number }>;
   gradients(batch: CoreBatch): Outcome<{ loss: number; gradients: Record<string, Tensor> }>;
+  picture<Name extends keyof Pictures>(batch: CoreBatch, name: Name): Outcome<Pictures[Name]>;
   profile(batch: CoreBatch): Outcome<Profile>;
   step(batch: CoreBatch, options: StepOptions): Outcome<{ loss: number; gradientNorm: number }>;
   /** Of the original, if this is a rewiring itself. */
@@ -247,6 +256,8 @@ export interface Core {
   functions(): LanguageFunction[];
   wiring(placement: CorePlacement, layers: number, width: number): Outcome<Wiring[]>;
   circuit(placement: CorePlacement, layers: number, width: number): Outcome<Circuit>;
+  probeNorm(norm: ResolvedConfig["norm"], vectors: CoreMatrix, gradient: number[]): Outcome<NormProbe[]>;
+  stuckCalls(config: CoreConfig): Outcome<StuckCall[]>;
   checkProgram(placement: CorePlacement): Outcome<undefined>;
   parseProgram(placement: CorePlacement): Outcome<ParsedProgram>;
 

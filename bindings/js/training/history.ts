@@ -7,7 +7,8 @@ const PER_BLOCK = ["weightGradient", "maxAttentionLogit", "attentionEntropy", "u
 const FIRST_STEPS = 256;
 const LATER_STEPS = 1024;
 
-export const readingCount = (layers: number) => PER_BOUNDARY.length * (layers + 1) + PER_BLOCK.length * layers;
+export const readingCount = (layers: number, hasAllStreams: boolean) =>
+  (PER_BOUNDARY.length + Number(hasAllStreams)) * (layers + 1) + PER_BLOCK.length * layers;
 
 /** The core gives all fields in one list. */
 function monitorOf(readings: readonly number[], layers: number): Monitor {
@@ -18,10 +19,12 @@ function monitorOf(readings: readonly number[], layers: number): Monitor {
     monitor[field] = readings.slice(next, next + count);
     next += count;
   }
+  if (next < readings.length) monitor.allStreamsGradient = readings.slice(next);
   return monitor;
 }
 
-export const readingsOf = (monitor: Monitor) => [...PER_BOUNDARY, ...PER_BLOCK].flatMap((field) => monitor[field]);
+export const readingsOf = (monitor: Monitor) =>
+  [...PER_BOUNDARY, ...PER_BLOCK, "allStreamsGradient" as const].flatMap((field) => monitor[field] ?? []);
 
 export function pointOf({ readings, ...point }: CorePoint, layers: number): TrainingPoint {
   return readings ? { ...point, monitor: monitorOf(readings, layers) } : point;

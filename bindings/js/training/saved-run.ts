@@ -68,8 +68,12 @@ export function writeRun(core: Core, state: RunState): Uint8Array<ArrayBuffer> {
   const weights = weightsContents(core, "save", { parameters, config, vocabulary });
   const table = (rows: number[][], columns: number) => ({
     shape: [rows.length, columns],
-    // A NaN's sign is an accident of how it was made, and must not tell two files apart.
-    data: Float64Array.from(rows.flat(), (value) => (Number.isNaN(value) ? Number.NaN : value)),
+    // A NaN's sign is an accident of how it was made, and must not tell two files apart. A run that was begun in an
+    // earlier release has shorter monitors at its start.
+    data: Float64Array.from(
+      rows.flatMap((row) => Array.from({ length: columns }, (_, column) => row[column] ?? Number.NaN)),
+      (value) => (Number.isNaN(value) ? Number.NaN : value),
+    ),
   });
   const monitors = history.flatMap(({ step, monitor }) => (monitor ? [[step, ...readingsOf(monitor)]] : []));
   // The f64 tables come first, so that every tensor is aligned.
@@ -81,7 +85,7 @@ export function writeRun(core: Core, state: RunState): Uint8Array<ArrayBuffer> {
         HISTORY_COLUMNS.length,
       ),
     ],
-    [`${RUN_PREFIX}monitors`, table(monitors, 1 + readingCount(config.layers))],
+    [`${RUN_PREFIX}monitors`, table(monitors, monitors.at(-1)?.length ?? 1 + readingCount(config.layers, false))],
     ...weights.tensors,
     ...memoryNames(options, parameters).map(([name, of], index): [string, Tensor] => [
       name,
@@ -115,8 +119,9 @@ export function readRun(file: WeightsFile): SavedRun {
     const table = requireTensor(file, RUN_PREFIX + name, [rows, columns]).data;
     return Array.from({ length: rows }, (_, row) => Array.from(table.subarray(row * columns, (row + 1) * columns)));
   };
+  const hasAllStreams = file.tensors.get(`${RUN_PREFIX}monitors`)?.shape[1] === 1 + readingCount(config.layers, true);
   const readings = new Map(
-    rowsOf("monitors", monitored, 1 + readingCount(config.layers)).map(([step, ...row]) => [step, row]),
+    rowsOf("monitors", monitored, 1 + readingCount(config.layers, hasAllStreams)).map(([step, ...row]) => [step, row]),
   );
   const history = rowsOf("history", steps, HISTORY_COLUMNS.length).map((row, index) => {
     const [loss, learningRate, gradientNorm, diverged, accuracy] = row as [number, number, number, number, number];

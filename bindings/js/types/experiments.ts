@@ -92,11 +92,17 @@ export type ResolvedTrainOptions = Readonly<
   }
 >;
 
-/** Measured on a step's own batch, before its update. The first six fields are as in a profile. */
+/** Measured on a step's own batch, before its update. The fields that a profile has too mean the same. */
 export interface Monitor
   extends Pick<
     Profile,
-    "stream" | "streamGradient" | "tokenSimilarity" | "weightGradient" | "maxAttentionLogit" | "attentionEntropy"
+    | "stream"
+    | "streamGradient"
+    | "allStreamsGradient"
+    | "tokenSimilarity"
+    | "weightGradient"
+    | "maxAttentionLogit"
+    | "attentionEntropy"
   > {
   /** Per block: the norm of the update over the norm of the weights. */
   updateRatio: number[];

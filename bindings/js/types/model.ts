@@ -35,6 +35,8 @@ export interface StreamProfile {
   predictedVariance: number[];
   /** Per boundary: the Frobenius norm of ∂loss/∂x over the batch. */
   streamGradient: number[];
+  /** Only where nothing reads x at some boundary: the gradient of all the streams that cross each, summed. */
+  allStreamsGradient?: number[];
   /** Per boundary: the mean cosine between different positions of one sequence. */
   tokenSimilarity: number[];
   /** Per block: the mean angle, in radians, between the block's input and output. */

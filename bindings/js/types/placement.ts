@@ -87,6 +87,12 @@ export interface CircuitOperation {
    */
   factor: number;
   offset: number;
+  /** Of attention: the keyword of each input after the first. */
+  given: string[];
+  /** Of a norm: its keyword, or null for the model's kind of norm. */
+  center: boolean | null;
+  /** The start of its parameters' names, which is another call's if they are shared. */
+  owner: string;
   /** Null before and after the loop over blocks. */
   block: number | null;
   /** The name under which `trace` gives its result. */

@@ -4,7 +4,9 @@ import { MEASURED, type Measures, type Run, type Trial } from "./run.ts";
 
 function average(lab: Lab, profiles: Profile[]): Pick<Run, "mean" | "std"> {
   const update = lab.meanAndStd(profiles.map(({ updateSize }) => [updateSize]));
-  const fields = MEASURED.map((field) => ({ field, ...lab.meanAndStd(profiles.map((profile) => profile[field])) }));
+  const fields = [...MEASURED, "allStreamsGradient" as const]
+    .filter((field) => profiles[0]?.[field])
+    .map((field) => ({ field, ...lab.meanAndStd(profiles.map((profile) => profile[field] ?? [])) }));
   const collect = (part: "mean" | "std") =>
     Object.fromEntries([
       ...fields.map((each) => [each.field, each[part]]),

@@ -12,11 +12,13 @@ import {
   lineChart,
   plural,
   type Series,
+  sentences,
 } from "../charts/index.ts";
 import type { Fact, Panel, Table } from "../index.ts";
 import { tableOf } from "../numbers-shown.ts";
-import { fieldOf, type WithField } from "../result-field.ts";
+import { type Field, fieldOf, type WithField } from "../result-field.ts";
 import { MEASURED, type Run } from "./run.ts";
+import { allStreamsNote, streamGradientField } from "./stream-gradient.ts";
 import { withPlacement } from "./trials.ts";
 
 export type LabelledRun = WithField<Run> & Look;
@@ -54,21 +56,32 @@ export function labelRuns(
 
 const firstLayerOf = (measure: Measure) => (CHARTS[measure].perBlock ? 1 : 0);
 
+/** The field that a run's chart and table show for a measure. */
+function shownField(run: LabelledRun, part: "mean" | "std", measure: Measure) {
+  return run.field.at(part).at(measure === "streamGradient" ? streamGradientField(run.mean) : measure) as Field<
+    number[]
+  >;
+}
+
 export function layerSeries(runs: LabelledRun[], measure: Measure): Series[] {
-  return runs.map(({ label, style, mean, std, overflowLayer, field }) => ({
-    label,
-    style,
-    ...banded(mean[measure], std[measure]),
-    ...byLayer(field.at("mean").at(measure), firstLayerOf(measure)),
-    overflowAt: overflowLayer,
-  }));
+  return runs.map((run) => {
+    const [mean, std] = [shownField(run, "mean", measure), shownField(run, "std", measure)];
+    return {
+      label: measure === "streamGradient" && run.mean.allStreamsGradient ? `${run.label}, all streams` : run.label,
+      style: run.style,
+      ...banded(mean.value ?? [], std.value ?? []),
+      ...byLayer(mean, firstLayerOf(measure)),
+      overflowAt: run.overflowLayer,
+    };
+  });
 }
 
 export function layerPanel(runs: LabelledRun[], measure: Measure, log: boolean): Panel {
   const { title, axis } = CHARTS[measure];
   const course = (run: LabelledRun) => {
-    const [from, to] = ends(run.mean[measure], 3);
-    const words = run.mean[measure].every(Number.isNaN) ? "is undefined" : `goes from ${from} to ${to}`;
+    const values = shownField(run, "mean", measure).value ?? [];
+    const [from, to] = ends(values, 3);
+    const words = values.every(Number.isNaN) ? "is undefined" : `goes from ${from} to ${to}`;
     return overflowStory(run) ?? `${run.label} ${words}.`;
   };
   const range =
@@ -112,9 +125,8 @@ function similarityStory(run: Run): string {
 }
 
 export function layerStory(run: LabelledRun): string {
-  return (
-    overflowStory(run) ?? `${run.label}: the weights' gradient ${gradientStory(run)}, and ${similarityStory(run)}.`
-  );
+  const story = `${run.label}: the weights' gradient ${gradientStory(run)}, and ${similarityStory(run)}.`;
+  return overflowStory(run) ?? sentences(story, run.mean.allStreamsGradient && allStreamsNote(run.label));
 }
 
 export function bandsNote(runs: Run[]): string {
@@ -137,10 +149,10 @@ export function updateFacts(runs: LabelledRun[]): Fact[] {
 }
 
 export function layerTable(runs: LabelledRun[]): Table {
-  const cells = ({ field }: LabelledRun, layer: number) =>
+  const cells = (run: LabelledRun, layer: number) =>
     MEASURED.flatMap((measure) =>
-      [field.at("mean"), field.at("std")].map((all) =>
-        all.at(measure).along("Layer", layer - firstLayerOf(measure), layer),
+      (["mean", "std"] as const).map((part) =>
+        shownField(run, part, measure).along("Layer", layer - firstLayerOf(measure), layer),
       ),
     );
   return tableOf(

@@ -18,7 +18,7 @@ export const MEASURED = [
   "downGradient",
 ] as const;
 
-export type Measures = Pick<Profile, (typeof MEASURED)[number] | "updateSize">;
+export type Measures = Pick<Profile, (typeof MEASURED)[number] | "allStreamsGradient" | "updateSize">;
 
 /** A trial's outcome so far. */
 export interface Run {

@@ -14,7 +14,11 @@ import { MEASURED, type Run, type Trial } from "./run.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("profiles");
 
-const measures = is.object({ ...is.each(is.numbers, ...MEASURED), updateSize: is.number });
+const measures = is.object({
+  ...is.each(is.numbers, ...MEASURED),
+  allStreamsGradient: is.optional(is.numbers),
+  updateSize: is.number,
+});
 const paperModel = is.nullable(is.oneOf(["Pre-LN", "Post-LN"]));
 const spread = { ...is.each(is.number, "layers", "seeds"), mean: measures, std: measures };
 export const runsShape = is.list(is.object({ placement: is.placement, ...spread, ...is.overflow, paperModel }));

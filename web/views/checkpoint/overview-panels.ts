@@ -100,9 +100,9 @@ export function gradientPanels(models: Shown[], log: boolean): Panel[] {
       lineChart(frame, {
         x: layerAxis([model]),
         y: { label: "Gradient of the stream", log, min: 0 },
-        series: withTwin(model, ({ profile }) => profile.streamGradient, { label: "Trained" }).map((line, index) =>
-          index === 0 ? line : { ...line, label: "Random" },
-        ),
+        series: withTwin(model, ({ profile }) => profile.allStreamsGradient ?? profile.streamGradient, {
+          label: "Trained",
+        }).map((line, index) => (index === 0 ? line : { ...line, label: "Random" })),
       }),
   }));
 }

@@ -1,7 +1,9 @@
 // Sentences about one model, each made from its measurements.
+
 import { greatest, max, mean, min } from "d3-array";
 import { findings } from "normlab";
 import { formatFixed, formatList, formatNumber, formatPercent, placementLabel } from "../../kit/charts/index.ts";
+import { allStreamsNote } from "../../kit/profiles/stream-gradient.ts";
 import { normSeries } from "./norms.ts";
 import type { Measurement, ModelResult } from "./result.ts";
 
@@ -64,11 +66,12 @@ export function turnFinding({ name, trained: { profile } }: ModelResult): string
 }
 
 export function gradientFinding(model: ModelResult): string {
-  const { streamGradient } = model.trained.profile;
+  const { allStreamsGradient, streamGradient: ofX } = model.trained.profile;
+  const streamGradient = allStreamsGradient ?? ofX;
   if (model.objective === "language-model" && model.tokens.ids.length < 2)
     return `One token leaves ${model.name} nothing to predict, so its gradient is undefined.`;
   const ends = `${rough(streamGradient.at(-1))} at the last layer and ${rough(streamGradient[0])} at the input`;
-  return `In ${model.name}, the gradient of ${objectiveName(model)} is ${ends}.`;
+  return `In ${model.name}, the gradient of ${objectiveName(model)} is ${ends}.${allStreamsGradient ? ` ${allStreamsNote(model.name)}` : ""}`;
 }
 
 export function skipFinding({ trained: { skips } }: ModelResult): string {

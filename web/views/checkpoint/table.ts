@@ -54,7 +54,7 @@ function layerRows(model: ModelResult, weights: string, measurement: Measurement
       Objective: model.objective,
       Layer: layer,
       Magnitude: magnitude,
-      Gradient: profile.streamGradient[layer],
+      Gradient: (profile.allStreamsGradient ?? profile.streamGradient)[layer],
       "Attention adds": profile.attentionUpdate[block],
       "Feed-forward adds": profile.ffnUpdate[block],
       "Turn (degrees)": profile.turn.map(degrees)[block],

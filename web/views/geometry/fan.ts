@@ -18,7 +18,8 @@ export function fanOf({ start, moves }: Walk): Leaf[] {
   const leaves: Leaf[] = [];
   let angle = 0;
   for (const move of moves) {
-    angle += move.turn;
+    // A triangle with a corner at the origin has no angle there.
+    angle += move.turn || 0;
     if (!(angle <= WIDEST_FAN && Number.isFinite(move.length))) break;
     const to = [-move.length * Math.cos(angle), -move.length * Math.sin(angle)] as const;
     leaves.push({ move, from: leaves.at(-1)?.to ?? [-start, 0], to });

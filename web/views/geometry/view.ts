@@ -7,7 +7,7 @@ import { walkFigure } from "./walk-figure.ts";
 
 const probe = is.object({ ...is.each(is.numbers, "vector", "centred", "output", "kept", "passed"), factor: is.number });
 const move = is.object({
-  kind: is.oneOf(["update", "norm", "scale"]),
+  kind: is.oneOf(["update", "norm", "scale", "curve"]),
   ...is.each(is.number, "block", "length", "distance", "turn", "cosineWithStart"),
 });
 const walk = is.object({ placement: is.placement, start: is.number, moves: is.list(move) });

@@ -23,7 +23,8 @@ type Run = WithField<Result["walks"][number]> & Look & { leaves: Leaf[] };
 
 const MARGIN = { across: 34, down: 26 };
 const degrees = (radians: number) => `${formatFixed((radians * 180) / Math.PI, 0)}°`;
-const turnsOf = ({ moves }: Run) => moves.filter(({ kind }) => kind === "update").map(({ turn }) => turn);
+const turnsOf = ({ moves }: Run) =>
+  moves.filter(({ kind, turn }) => kind === "update" && !Number.isNaN(turn)).map(({ turn }) => turn);
 
 function boundsOf(runs: Run[], radius: number) {
   const reached = runs.flatMap(({ leaves, start }): Point[] => [[-start || 0, 0], ...leaves.map(({ to }) => to)]);
@@ -87,10 +88,13 @@ function story(run: Run): string {
   const [end, turns] = [moves.at(-1), turnsOf(run)];
   const lost = moves.find(({ length }) => !Number.isFinite(length));
   if (lost) return `${label} overflowed in block ${lost.block + 1}.`;
-  if (!end) return `${label} leaves the stream as it is, at length ${formatFixed(start)}.`;
+  if (!end) return `${label} leaves x as it is in every block, at length ${formatFixed(start)}.`;
   const [early, late] = [turns.slice(0, 2), turns.slice(-2)].map((pair) => degrees(sum(pair) / pair.length));
+  const direction = Number.isNaN(end.cosineWithStart)
+    ? "a stream of length 0 has no direction to compare"
+    : `ends ${degrees(Math.acos(end.cosineWithStart))} from where it began`;
   return sentences(
-    `${label} goes from length ${formatFixed(start, 1)} to ${formatFixed(end.length, 1)}, and ends ${degrees(Math.acos(end.cosineWithStart))} from where it began.`,
+    `${label} goes from length ${formatFixed(start, 1)} to ${formatFixed(end.length, 1)}, and ${direction}.`,
     turns.length >= 4 && `Its first two turns average ${early}, and its last two ${late}.`,
   );
 }
@@ -120,7 +124,12 @@ export function walkFigure(result: Result, settings: Settings): Figure {
   const series = runs.map((run) => ({ label: run.label, style: run.style, ...atBoundaries(run, settings.layers) }));
   const memory: Panel = {
     title: "How much of its first direction is left",
-    summary: series.map(({ label, y }) => `${label} ends at a cosine of ${formatFixed(Number(y.at(-1)))}.`).join(" "),
+    summary: series
+      .map(({ label, y }) => {
+        const cosine = Number(y.at(-1));
+        return `${label} ends ${Number.isNaN(cosine) ? "with no direction" : `at a cosine of ${formatFixed(cosine)}`}.`;
+      })
+      .join(" "),
     height: 190,
     holdsAxis: true,
     draw: (frame) =>

@@ -10,16 +10,23 @@ import { type Flow, type Moment, type Result, recordedSteps } from "./result.ts"
 
 const delivered = ({ boundaries }: Flow) => boundaries[0] ?? Number.NaN;
 
+/** About the root of the smallest f32: a gradient that fades away passes below this on its way. */
+const FADING = 1e-19;
+
+function inWords(flow: Flow): string {
+  const share = delivered(flow);
+  if (share === 0 && flow.totals.some((each) => each > 0 && each < FADING)) return "nothing that f32 can hold";
+  return share === 0 || share === 1 ? `exactly ${share}` : formatShare(share);
+}
+
 /** `fresh` is the same run before training. */
 function story(label: string, now: Moment, fresh: Moment, isClosed: boolean): string {
   if (!Number.isFinite(now.loss)) return `${label} overflowed${now.step ? ` by step ${formatCount(now.step)}` : ""}.`;
-  const [all, skip] = [delivered(now.open), delivered(now.closed)];
-  if (Number.isNaN(all)) return `${label} has no gradient at its last block to compare with.`;
-  const words = (share: number) =>
-    share === 1 ? "exactly 1" : share === 0 ? "nothing that f32 can hold" : formatShare(share);
-  if (isClosed) return `${label} delivers ${words(skip)}, against ${words(all)} with them open.`;
-  const before = now.step > 0 ? `, against ${words(delivered(fresh.open))} before training` : "";
-  return `${label} delivers ${words(all)}${before}; its skip path alone would deliver ${words(skip)}.`;
+  if (Number.isNaN(delivered(now.open))) return `${label} has no gradient at its last block to compare with.`;
+  const [all, skip] = [inWords(now.open), inWords(now.closed)];
+  if (isClosed) return `${label} delivers ${skip}, against ${all} with them open.`;
+  const before = now.step > 0 ? `, against ${inWords(fresh.open)} before training` : "";
+  return `${label} delivers ${all}${before}; its skip path alone would deliver ${skip}.`;
 }
 
 function code(settings: Settings): string {

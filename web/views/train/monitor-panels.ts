@@ -120,7 +120,10 @@ export function monitorPanels(
   const { heatMap: name, monitorAs } = settings;
   if (name === "none") return [];
   const { subject } = MONITORS[name];
-  const tracks = runs.map((run): Tracked => ({ label: run.label, style: run.style, ...trackOf(run, name) }));
+  const tracks = runs.map((run): Tracked => {
+    const track = trackOf(run, name);
+    return { label: track.isOfAllStreams ? `${run.label}, all streams` : run.label, style: run.style, ...track };
+  });
   const scale = sharedScale(tracks, name);
   const x = stepAxis(raceSteps(settings), settings.logSteps);
 

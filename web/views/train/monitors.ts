@@ -2,6 +2,7 @@
 
 import { extent } from "d3-array";
 import { type Axis, drawable } from "../../kit/charts/index.ts";
+import { streamGradientField } from "../../kit/profiles/stream-gradient.ts";
 import type { Field, WithField } from "../../kit/result-field.ts";
 import type { MonitorRecord, RunResult } from "./result.ts";
 
@@ -55,6 +56,7 @@ export type MonitorName = keyof typeof MONITORS;
 
 /** One monitor of one run. */
 export interface Track {
+  isOfAllStreams: boolean;
   /** The layer of each record's first value. */
   firstLayer: number;
   records: { step: number; values: readonly number[] }[];
@@ -64,13 +66,17 @@ export interface Track {
 
 /** A run without monitors, such as one that an earlier release saved, still has two of them in its profiles. */
 export function trackOf({ monitors, profiles, field: run }: WithField<RunResult>, name: MonitorName): Track {
-  const { field, atBoundaries }: Monitor = MONITORS[name];
+  const { field: named, atBoundaries }: Monitor = MONITORS[name];
+  const field = named === "streamGradient" ? streamGradientField(monitors.at(-1)) : named;
   const source: readonly (Partial<MonitorRecord> & { step: number })[] = monitors.length > 0 ? monitors : profiles;
   return {
+    isOfAllStreams: field === "allStreamsGradient",
     firstLayer: atBoundaries && source === monitors ? 0 : 1,
     records: source.flatMap(({ step, [field]: values }) => (values ? { step, values } : [])),
     fieldAt: (step) =>
-      (run.at(source === monitors ? "monitors" : "profiles") as Field<typeof source>).atStep(step).at(field),
+      (run.at(source === monitors ? "monitors" : "profiles") as Field<typeof source>).atStep(step).at(field) as Field<
+        number[]
+      >,
   };
 }
 

@@ -26,7 +26,13 @@ const run = is.object({
   // A file from an earlier release has none of these.
   letterPairLoss: is.optional(is.number),
   accuracies: is.optional(is.numbers, []),
-  monitors: is.optional(atSteps(is.each(is.numbers, ...Object.values(MONITORS).map(({ field }) => field))), []),
+  monitors: is.optional(
+    atSteps({
+      ...is.each(is.numbers, ...Object.values(MONITORS).map(({ field }) => field)),
+      allStreamsGradient: is.optional(is.numbers),
+    }),
+    [],
+  ),
   guesses: is.optional(atSteps(guessesShape), []),
 });
 const counts = is.each(is.number, "step", "letterFrequencyLoss", "vocab", "distinctCharacters");

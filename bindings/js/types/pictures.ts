@@ -1,5 +1,5 @@
-import type { Batch, Model, ResolvedConfig } from "../types/model.ts";
-import type { CircuitOperation } from "../types/placement.ts";
+import type { Batch, Model, ModelConfig, ResolvedConfig } from "./model.ts";
+import type { CircuitOperation } from "./placement.ts";
 
 /** A created model or a training run. */
 export type Subject = Pick<Model, "config" | "parameters" | "taps" | "trace">;
@@ -27,13 +27,14 @@ export interface NormProbe {
 
 /** One operation on the skip path, as the triangle of the origin and the stream before and after it. */
 export interface Move {
-  kind: "update" | "norm" | "scale";
+  /** An update adds to the stream, a scale multiplies it, and a curve is a function such as tanh. */
+  kind: "update" | "norm" | "scale" | "curve";
   block: number;
   /** Of the stream after it. */
   length: number;
   /** The length of the difference that it makes. */
   distance: number;
-  /** The angle between the stream before and after, in radians. */
+  /** The angle between the stream before and after, in radians. NaN if either has length 0. */
   turn: number;
   /** Between the stream after it and the stream at the first boundary. */
   cosineWithStart: number;
@@ -45,7 +46,9 @@ export interface Walk {
   moves: Move[];
 }
 
-export interface Junction extends Pick<CircuitOperation, "verb" | "block"> {
+export interface Junction extends Pick<CircuitOperation, "verb" | "class" | "block"> {
+  /** Its index in `lab.circuit`. */
+  operation: number;
   /** "skip": on the shortest way through the stack. "bypass": on another way that passes no sublayer. */
   road: "skip" | "bypass" | "branch";
   /** The junctions that it reads, by index. */
@@ -60,7 +63,7 @@ export interface Roads {
   /** The junction at each boundary. */
   boundaryJunctions: number[];
   loss: number;
-  /** At each boundary. */
+  /** At each boundary: of all the streams that cross it, summed. */
   boundaries: number[];
   /** At each junction's result, from all that read it. */
   totals: number[];
@@ -86,6 +89,23 @@ export interface AttentionInside {
   similarity: { cosines: number[][]; mean: number }[];
 }
 
+interface Call extends Pick<CircuitOperation, "block" | "line" | "column"> {
+  /** As in the names of parameters and taps: "blocks.3.blend1". */
+  name: string;
+}
+
+export interface LearnedWiring {
+  learned: (Call & { values: number[] })[];
+  /** The weights are means over the tokens, and the sources are indices in `lab.circuit`. */
+  blends: (Call & { weights: number[]; sources: number[] })[];
+}
+
+/** A call whose parameters training can never change. */
+export interface StuckCall extends Pick<CircuitOperation, "verb" | "class" | "block" | "line" | "column"> {
+  /** "unconnected": its result never reaches the head. "no gradient": it does, but none ever comes back. */
+  reason: "unconnected" | "no gradient";
+}
+
 export interface PictureApi {
   probeNorm(options: NormProbeOptions): NormProbe[];
   /** Follows the last of `tokens` through the blocks. */
@@ -93,4 +113,7 @@ export interface PictureApi {
   /** With `branches: "closed"`, every sublayer's call is detached, which leaves the forward pass as it is. */
   gradientRoads(model: Subject, batch: Batch, options?: { branches?: "open" | "closed" }): Roads;
   insideAttention(model: Subject, tokens: ArrayLike<number>): AttentionInside;
+  /** Each call of `learned` and of `blend`, in the order in which they run. */
+  learnedWiring(model: Subject, tokens: ArrayLike<number>): LearnedWiring;
+  stuckCalls(config: ModelConfig): StuckCall[];
 }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "experiments/statistics.h"
+#include "model/config.h"
+
+namespace normlab {
+
+/// docs/pictures.md defines each field.
+struct NormProbe {
+  Series centred;
+  Series output;
+  Series passed;
+  Series kept;
+  double factor = undefined;
+};
+
+/// What does a fresh norm do to each row of `vectors`, and to a gradient that comes back through it?
+std::vector<NormProbe> probeNorm(NormKind kind, In<double> vectors, const Series& gradient);
+
+}  // namespace normlab
