@@ -60,8 +60,8 @@ const suites: Record<string, Suite> = {
   fuzz: {
     title: "Fuzzing",
     native: true,
-    vitestArgs: ["--project=api", "--testTimeout=3600000", "fuzz"],
-    needs: [async () => ({ NORMLAB_FUZZ: process.env.NORMLAB_FUZZ || "100000" })],
+    vitestArgs: ["--project=api", "--project=browser", "--testTimeout=3600000", "fuzz"],
+    needs: [chromium, async () => ({ NORMLAB_FUZZ: process.env.NORMLAB_FUZZ || "100000" })],
   },
 };
 

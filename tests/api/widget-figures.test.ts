@@ -1,5 +1,6 @@
 import { defaultText } from "normlab";
 import { expect, test } from "vitest";
+import { levels } from "../../web/kit/training/loss-chart.ts";
 import { simd } from "./engines.ts";
 import { runView } from "./run-view.ts";
 
@@ -117,4 +118,38 @@ test("an overflow in a run's last update is reported, in a race and in a grid", 
   expect(race.figure.caption).toContain("No norm diverged: it overflowed at step 1.");
   const grid = await run("stability&placements=none&depths=2&steps=1&rates=1e12");
   expect(grid.result.cells).toMatchObject([{ verdict: "diverged" }]);
+});
+
+test("a table of letter pairs that is worse than letter frequencies is no bar, and its line is the upper one", async () => {
+  const text = "The quick brown fox jumps over the lazy dog, and then it naps a while. We go on.";
+  const tiny = { layers: "1", width: "8", context: "8", steps: "3", runs: "pre" };
+  const { result, figure } = await runView(simd, { view: "train", ...tiny, text });
+  const baselines = { ...result, ...result.runs[0], task: "text" };
+  expect(baselines.letterPairLoss).toBeGreaterThan(baselines.letterFrequencyLoss);
+  expect(figure.caption).toMatch(
+    /letter pairs gives [\d.]+ on held-out text, which is no better than letter frequencies/,
+  );
+  expect(figure.caption).not.toContain("beaten");
+  expect(levels(baselines).map(({ label }) => label)).toEqual(["Letter pairs, held out", "Letter frequencies"]);
+});
+
+test.each([
+  { gradient: "1,1,1" },
+  { gradient: "0.1,0.1,0.1", vector: "0.3,-7,900" },
+  { gradient: "0.7,0.7,0.7", vector: "0.1,0.1,0.1" },
+  { vector: "1,1,1" },
+  { vector: "0.1,0.1,0.1" },
+  { vector: "1,2,3", gradient: "1,-2,1" },
+  { vector: "1,0,0", gradient: "0,0.3,0.7", norm: "rms" },
+  { vector: "36,37,-35", norm: "dyt" },
+])("geometry shows no rounding as a measurement: %j", async (attributes) => {
+  const { result, figure } = await runView(simd, { view: "geometry", ...attributes });
+  const entries = result.probes.flatMap(({ centred, output, kept, passed }) => [centred, output, kept, passed].flat());
+  expect(entries.filter((entry) => entry !== 0 && Math.abs(entry) < 1e-13)).toEqual([]);
+  const words = [
+    figure.caption,
+    ...figure.facts.map(({ value }) => value),
+    ...figure.panels.map(({ summary }) => summary),
+  ];
+  expect(words.join(" ")).not.toMatch(/10⁻¹[⁰-⁹¹²³]/);
 });

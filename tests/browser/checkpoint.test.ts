@@ -137,9 +137,32 @@ test("a loaded model outlasts wrong picks, new tokenizer files, another choice a
   expect((await ready(page)).result.models[0].tokens.labels.slice(0, 3)).toEqual(["t", "h", "e"]);
   expect(await texts(page, ".beside")).toEqual([]);
 
-  await pickFiles(page, "modelA", [`${checkpoints}bert/tokenizer.json`]);
-  expect(await cardSays(page, "modelA", /seems to be from another model/)).toBe("loaded");
+  await press(page, "Back to its own tokenizer");
+  await cardSays(page, "modelA", /^(?!.*uses your)/);
+  expect((await ready(page)).result.models[0].tokens.labels[0]).toBe("the");
+});
+
+test("a doubted tokenizer waits: for a yes that can be taken back, or for the rest of its model", async () => {
+  const page = await open({ twin: "false", skips: "false" });
+  await pickFolder(page, "modelA", `${checkpoints}gpt2`);
+  const { result } = await expectLoaded(page, "modelA");
+  async function pickDoubted() {
+    await pickFiles(page, "modelA", [`${checkpoints}bert/tokenizer.json`]);
+    await cardSays(page, "modelA", /seems to be from another model.*Use it anyway/);
+    expect((await ready(page)).result).toEqual(result);
+  }
+  await pickDoubted();
+  await press(page, "Use it anyway");
+  await cardSays(page, "modelA", /uses your tokenizer.json/);
   expect((await ready(page)).caption).toMatch(/^Your gpt2: The tokenizer seems to be from another model/);
+  await press(page, "Back to its own tokenizer");
+  await cardSays(page, "modelA", /^(?!.*uses your)/);
+
+  await pickDoubted();
+  for (const name of ["tokenizer_config.json", "config.json", "model.safetensors"])
+    await pickFiles(page, "modelA", [`${checkpoints}bert/${name}`]);
+  await cardSays(page, "modelA", /Loaded: .*\(bert\)/);
+  expect((await ready(page)).result.models).toMatchObject([{ modelType: "bert", tokenizerDoubt: null }]);
 });
 
 test.runIf(inChromium)("a dropped folder of links is explained, and the links themselves load", async () => {

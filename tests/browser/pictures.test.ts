@@ -137,3 +137,16 @@ test.each([
   expect((await ready(page)).caption).toBe(before.caption);
   expect((await texts(page, ".saved p"))[0]).toContain("Drawn from mine.json");
 });
+
+test("the gradient that a vector with no spread passes back stays inside its pictures", async () => {
+  const page = await site.figure("view=geometry&vector=1,1,1");
+  await ready(page);
+  const overhangs = await page.$$eval('norm-lab >>> [data-mark="arrow"]', (arrows) =>
+    arrows.map((arrow) => {
+      const [own, frame] = [arrow, arrow.ownerSVGElement].map((each) => each.getBoundingClientRect());
+      return Math.max(frame.left - own.left, own.right - frame.right, frame.top - own.top, own.bottom - frame.bottom);
+    }),
+  );
+  expect(overhangs.length).toBeGreaterThan(3);
+  expect(Math.max(...overhangs)).toBeLessThanOrEqual(0);
+});

@@ -121,3 +121,9 @@ test("a run that is off the maps' scale is still on the chart of its layers", as
   expect(heights).toHaveLength(4);
   expect(Math.min(...heights)).toBeGreaterThan(0);
 });
+
+test("a run's own slider leaves the editor its whole width", async () => {
+  const page = await site.figure(`${TINY}&runs=pre+layers%3D3`);
+  await (await part(page, ".run-editor summary")).click();
+  expect((await (await part(page, ".run-editor")).boundingBox()).width).toBeGreaterThan(700);
+});

@@ -270,7 +270,7 @@ test("a model's name opens its wiring", async () => {
 });
 
 test("after Back, a prediction has its feedback again", async () => {
-  // An unload listener keeps the page out of the back-forward cache, so the browser restores only the form.
+  // An unload listener keeps the page out of the back-forward cache, so only what it stored comes back.
   const page = await site.open("index.html", { before: () => addEventListener("unload", () => {}) });
   await page.click("#predict-growth [data-right] input");
   await page.goto(site.server.add(""));
@@ -351,24 +351,30 @@ test("a figure that grew just before a link was followed does not move its targe
   expect(Math.abs((await topOf(page, "#placements")) - 24)).toBeLessThan(3);
 });
 
-test("opened from disk, it saves itself as one fresh file that works alone", async () => {
+test("opened from disk, it saves itself as one file that works alone, with the reader's figures", async () => {
   const folder = mkdtempSync(join(tmpdir(), "normlab-lesson-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const page = await site.open(pathToFileURL(join(siteFolder, "index.html")).href);
   const { result } = await ready(page);
   await press(page, "block", "Silence the sublayer");
+  await ready(page, widget("block"));
+  await page.$eval("#predict-growth input", (radio) => radio.click());
   const saved = await download(page, () => page.click("#download"));
+  expect(await page.$eval("#download-note", ({ textContent }) => textContent)).toMatch(
+    /It holds your work on 1 figure\. Your predictions are left out\.$/,
+  );
   writeFileSync(join(folder, saved.name), saved.bytes);
 
   const copy = await site.open(pathToFileURL(join(folder, saved.name)).href);
   expect((await ready(copy)).result).toEqual(result);
-  expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("1");
-  await press(copy, "block", "Silence the sublayer");
   expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("0");
+  await expect.poll(() => shown(copy, "block")).toMatch(/^Silence the sublayer/);
   expect(await copy.$$("script[src], link[rel=stylesheet], #figure-block .try-buttons ~ .try-buttons")).toEqual([]);
 
   const again = await download(copy, () => copy.click("#download"));
   expect(again.text.replace(/\s/g, "") === saved.text.replace(/\s/g, "")).toBe(true);
+  await copy.click("#figure-block .try-buttons button");
+  expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("1");
 });
 
 test.runIf(inChromium)("without scripts, and on paper, every note is shown and no button is", async () => {

@@ -80,6 +80,15 @@ export const layers = <norm-lab layers={true} />;
 export const name = <norm-lab layres={3} />;
 `;
 
+const lateJsx = `
+import { flushSync } from "react-dom";
+import { createRoot } from "react-dom/client";
+
+const root = createRoot(document.body.appendChild(document.createElement("div")));
+flushSync(() => root.render(<norm-lab view="train" samples={false} runs={["pre", "post"]} yMax={5} />));
+import("normlab/widget");
+`;
+
 test("React 19 sets false and lists, hears results, leaves the reader's changes alone, and has types", async () => {
   const compilerOptions = {
     module: "preserve",
@@ -92,19 +101,24 @@ test("React 19 sets false and lists, hears results, leaves the reader's changes 
   const folder = projectWith({
     ...recipe("React").files,
     "src/wrong.tsx": wrongJsx,
+    "src/late.tsx": lateJsx,
+    "dist/late.html": '<!doctype html><script type="module" src="late.js"></script>',
     "tsconfig.json": JSON.stringify({ compilerOptions }),
     "dist/index.html": '<!doctype html><script type="module" src="app.js"></script>',
   });
   for (const name of ["react", "react-dom", "@types"])
     symlinkSync(join(hostPackages, name), join(folder, "node_modules", name));
   expect(await runIn(folder, "npx", "tsc")).toBe("");
-  await runIn(folder, "npx", "esbuild", "src/app.tsx", "--bundle", "--format=esm", "--outdir=dist");
+  await runIn(folder, "npx", "esbuild", "src/app.tsx", "src/late.tsx", "--bundle", "--format=esm", "--outdir=dist");
 
   const page = await site.open(await serveFolder(join(folder, "dist")));
   expect((await ready(page)).settings).toMatchObject({ layers: "6", log: "false", placements: "pre,post" });
   await apply(page, { layers: 3, placements: "post" });
   await page.waitForFunction(() => document.querySelector("output").textContent === "3 layers");
   expect((await ready(page)).settings).toMatchObject({ layers: "3", placements: "post" });
+
+  await page.goto(new URL("late.html", page.url()).href);
+  expect((await ready(page)).settings).toMatchObject({ samples: "false", runs: "pre; post", "y-max": "5" });
 });
 
 // Were the types missing or `any`, the expected errors would not come, and that is itself an error.

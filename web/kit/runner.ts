@@ -141,20 +141,17 @@ export class Runner {
     };
     this.#current = turn;
     this.#report({ is: "running", fraction: null, secondsLeft: null });
-    try {
-      signal.throwIfAborted();
-      const answer = await task.work({ signal, progress });
-      if (signal.aborted) return;
-      this.#current = null;
-      if (task === this.#task) this.clear();
-      task.done?.(answer);
-      if (this.state.is === "idle") this.changed();
-    } catch (error) {
-      if (signal.aborted) return;
-      this.#abort();
-      if (task === this.#task || !this.#task) return this.#report({ is: "failed", error });
+    const [outcome] = signal.aborted ? [] : await Promise.allSettled([(async () => task.work({ signal, progress }))()]);
+    if (!outcome || signal.aborted) return;
+    // Whatever it has left running ends with it.
+    this.#abort();
+    const isNewest = task === this.#task;
+    if (outcome.status === "fulfilled") {
+      if (isNewest) this.clear();
+      task.done?.(outcome.value);
     }
-    // A newer task has been waiting for this one.
-    if (this.state.is === "running" && !this.#current) void this.#begin();
+    if (!isNewest) void this.#begin();
+    else if (outcome.status === "rejected") this.#report({ is: "failed", error: outcome.reason });
+    else this.changed();
   }
 }

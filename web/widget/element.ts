@@ -17,14 +17,14 @@ import { spellOut } from "./settings/settings.ts";
 import { unusedNotes } from "./settings/unused.ts";
 import { handOver } from "./share/hand-over.ts";
 import { isBlob, readSaved, type Saved, savedText } from "./share/saved.ts";
-import { inlineScript } from "./share/snippets.ts";
-import { type Subject, subjectOf } from "./share/subject.ts";
+import { inlineScript, innerJson } from "./share/snippets.ts";
+import { contentsOf, type Subject, subjectOf } from "./share/subject.ts";
 import { adoptStyles } from "./styles/index.ts";
 import { Display } from "./ui/display.ts";
 import { directionOf, keepInputInside } from "./ui/keys.ts";
 import { Menu } from "./ui/menu.ts";
 import { Visibility } from "./visibility.ts";
-import { HAND_OVER, type Handover } from "./widget-bridge.ts";
+import { HAND_OVER, type Handover, READERS_WORK } from "./widget-bridge.ts";
 
 /** Lets embed.html hand over what was wrong with its link. */
 export const linkProblems = Symbol("linkProblems");
@@ -158,6 +158,15 @@ export class NormLab extends LitElement {
     return handOver(this.#host, this.#status);
   }
 
+  [READERS_WORK](): string | null {
+    const { changes, drafts } = this.#history.present;
+    const subject = this.#subject();
+    const tookAClick = subject?.computed && subject.schema.view.linkLeavesOut;
+    return subject && (tookAClick || Object.keys({ ...changes, ...drafts }).length > 0)
+      ? innerJson(contentsOf(subject))
+      : null;
+  }
+
   apply(settings: Parameters<NormLabElement["apply"]>[0]): void {
     const texts = Object.entries(settings).map(([name, value]) => [name, attributeText(name, value)]);
     this.#choose(Object.fromEntries(texts), kindOf(settings));
@@ -198,7 +207,7 @@ export class NormLab extends LitElement {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    takeEarlyProperties(this);
+    if (!this.hasUpdated) takeEarlyProperties(this);
     // A move to another document has taken its styles away.
     this.requestUpdate();
     this.#removed = false;
@@ -396,9 +405,12 @@ export class NormLab extends LitElement {
     this.#savedInner = undefined;
   }
 
+  /** It is not ready until what it has is drawn, even where that needed no computing. */
   #changed(): void {
-    const { state } = this.#status;
-    if ((state === "running" || state === "loading") && this.hasAttribute("state")) this.#setState(state);
+    const status = this.#status;
+    const isBusy = status.state === "running" || status.state === "loading";
+    if (isBusy && this.hasAttribute("state")) this.#setState(status.state);
+    else if (status !== this.#published && this.#state !== "loading") this.#setState("running");
     this.#display.follow();
   }
 

@@ -1,18 +1,26 @@
 // What outlasts a reload. It is stored for this tab and this address, and a link that is opened anew ignores it.
 
+/** Frames of one page share their storage, and two may have the same address. Places shift as the page unloads. */
+const placeAmongFrames = Array.from({ length: parent.length }, (_, index) => parent[index]).indexOf(window);
 /** The number is the version of what is stored. */
-const key = () => `normlab-tab-1 ${placeAmongFrames()} ${location.pathname}${location.search}`;
+const key = () => `normlab-tab-1 ${placeAmongFrames} ${location.pathname}${location.search}`;
 const DELAY_MS = 300;
 
-/** Frames of one page share their storage, and two may have the same address. */
-function placeAmongFrames(): number {
-  return Array.from({ length: parent.length }, (_, index) => parent[index]).indexOf(window);
+const isNavigation = ({ performance }: Window) =>
+  (performance.getEntriesByType("navigation")[0] as PerformanceNavigationTiming | undefined)?.type === "navigate";
+
+/** A frame is loaded anew when its page is reloaded, and cannot ask a page of another origin whether it was. */
+function isNewVisit(): boolean {
+  try {
+    return isNavigation(window) && isNavigation(top as Window);
+  } catch {
+    return false;
+  }
 }
 
 function read(): Map<string, unknown> {
-  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   try {
-    return new Map(visit?.type === "navigate" ? [] : JSON.parse(sessionStorage.getItem(key()) ?? "[]"));
+    return new Map(isNewVisit() ? [] : JSON.parse(sessionStorage.getItem(key()) ?? "[]"));
   } catch {
     return new Map();
   }

@@ -1,5 +1,5 @@
-// The course kit and the notebook are scripts of their own, which reach the widget's through these two symbols.
-// Neither is a public member.
+// The course kit, the notebook and the lesson are scripts of their own, which reach the widget's through these symbols.
+// None is a public member.
 import type { ExactLinks } from "./links.ts";
 
 /** On the element's class: computes links on the exact engine, for the course kit. */
@@ -22,4 +22,11 @@ export interface Handover {
   proceed?: () => void;
   /** A PyTorch script for each run, and the text that they train on. */
   pytorch: { scripts: string[]; text?: string } | { error: string };
+}
+
+/** On an element: what the reader has made of its figure, as JSON to stand inside it, or null. For the lesson. */
+export const READERS_WORK = Symbol.for("normlab.work");
+
+export interface HoldsWork {
+  [READERS_WORK]?(): string | null;
 }

@@ -38,16 +38,25 @@ export interface Baselines {
   letterPairLoss?: number;
 }
 
-/** The level lines of a chart of losses, the simplest model first. */
+/** The level lines of a chart of losses, the highest first. On a short text, that is the table of letter pairs. */
 export function levels({ task, letterFrequencyLoss, letterPairLoss = Number.NaN }: Baselines) {
   return [
     { label: task === "text" ? "Letter frequencies" : "Guessing", y: letterFrequencyLoss },
     ...(Number.isFinite(letterPairLoss) ? [{ label: "Letter pairs, held out", y: letterPairLoss }] : []),
-  ];
+  ].sort((a, b) => b.y - a.y);
 }
 
 export function baselineSentence({ letterFrequencyLoss }: Pick<Baselines, "letterFrequencyLoss">): string {
   return `Letter frequencies alone give ${formatFixed(letterFrequencyLoss)}.`;
+}
+
+/** `outcome` says who has beaten the table, which means something only if the table beats letter frequencies. */
+export function letterPairSentence(loss: number, letterFrequencyLoss: number, outcome: string): string {
+  if (!Number.isFinite(loss)) return "";
+  const table = `A table of letter pairs gives ${formatFixed(loss)} on held-out text`;
+  return loss < letterFrequencyLoss
+    ? `${table}, and ${outcome}.`
+    : `${table}, which is no better than letter frequencies, so on this text it is no bar to clear.`;
 }
 
 export function stepAxis(totalSteps: number, log = false): Axis {
@@ -90,18 +99,24 @@ export function lossAxis(losses: readonly number[], baselines: Baselines): Axis 
   const low = Math.min(...levels(baselines).map(({ y }) => y), ...finite);
   const shown = finite.filter((loss) => loss <= ceiling);
   if (finite.length > 0 && shown.length === 0) return { label, log: true };
-  const high = shown.length < finite.length ? ceiling : Math.max(baseline, ...shown);
+  const highest = Math.min(levels(baselines)[0]?.y ?? baseline, ceiling);
+  const high = shown.length < finite.length ? ceiling : Math.max(highest, ...shown);
   const margin = Math.max(0.05 * (high - low), 0.05);
-  // The lower level's label stands under its line, where no curve comes until late.
+  // The lower level's label stands under its line, where no curve comes until late, and the upper's above its line.
   const forLabel = (levels(baselines)[1]?.y ?? high) - 0.12 * (high - low);
-  return { label, min: Math.max(0, Math.min(low - margin, forLabel)), max: high + margin };
+  return {
+    label,
+    min: Math.max(0, Math.min(low - margin, forLabel)),
+    max: Math.max(high + margin, highest + 0.14 * (high - low)),
+  };
 }
 
 /** Labelled inside the chart: runs end on these lines, and their own labels need those places in the margin. */
 function levelLines(baselines: Baselines, x: Axis): Pick<LineChart, "rules" | "marks"> {
-  // Curves start high and end low, which leaves these corners free. On a log axis they come down late.
+  // Curves start high and end low, which leaves these corners free. On a log axis they come down late. One label
+  // stands above the upper line and one under the lower, so that neither can be read as the other's.
   const upper = x.log
-    ? ({ frameAnchor: "left", dx: 4, dy: 10 } as const)
+    ? ({ frameAnchor: "left", dx: 4, dy: -9 } as const)
     : ({ frameAnchor: "right", dy: -19 } as const);
   const places = [upper, { frameAnchor: "left", dx: 4, dy: 10 }] as const;
   return {

@@ -69,7 +69,9 @@ export class Card {
         ${button(main, chosen.isHeld ? "" : "primary")}
         <button type="button" class=${isOwn ? "" : "quiet"} ?hidden=${!takesFiles} @click=${openFileInput}>Pick files…</button>
         ${fileInput(this.#add, true)}
+        ${button([chosen.loaded && chosen.originalFiles ? "Back to its own tokenizer" : "", () => chosen.restoreTokenizer()], "quiet")}
       </div>
+      ${this.#doubted(chosen)}
       ${chosen.loaded ? analysisRows(chosen.loaded.measurements) : nothing}
       ${candidate ? this.#candidate(candidate) : nothing} ${setAside.map((load) => this.#setAside(load))}
     </div>`;
@@ -80,6 +82,19 @@ export class Card {
     if (!progress) return nothing;
     return html`<progress aria-label="${options[this.key].label}: ${state.step}" .value=${progress.fraction}></progress>
       <p class="note">${progress.text}</p>`;
+  }
+
+  #doubted(load: Load) {
+    if (!load.doubted) return nothing;
+    const { reason, canBeUsed, files } = load.doubted;
+    return html`<div class="beside doubted">
+      ${alert(reason)}
+      <p class="note">The model keeps its own. To load the other model, pick the rest of its files.</p>
+      <div class="row">
+        ${button([canBeUsed ? "Use it anyway" : "", () => load.replaceTokenizer(files, true)])}
+        ${button(["Discard it", () => load.takeDoubted()], "quiet")}
+      </div>
+    </div>`;
   }
 
   #candidate(load: Load) {

@@ -17,8 +17,6 @@ const MODELS = [
 export class Chooser {
   /** The model that was chosen when the reader turned to typing. A choice from elsewhere ends that. */
   #typedAt: string | undefined;
-  /** For each box that holds a refused text, the value that it had. A new value takes that text away. */
-  readonly #refusedAt = new Map<"id" | "revision", string>();
 
   constructor(
     private readonly key: ModelKey,
@@ -29,27 +27,44 @@ export class Chooser {
     return sourceOf(this.host.settings, this.key);
   }
 
+  get #boxes(): string[] {
+    return [`${this.key}-id`, REVISION_KEYS[this.key]];
+  }
+
+  #inUse(box: string): string {
+    const { id, revision } = this.#source;
+    return box === REVISION_KEYS[this.key] ? revision : id === OWN_FILES ? "" : id;
+  }
+
   get isTyped(): boolean {
     const { id } = this.#source;
-    return this.#typedAt === id || !(listed(id) || id === OWN_FILES);
+    return (
+      this.#typedAt === id ||
+      this.#boxes.some((box) => this.host.drafts.get(box, this.#inUse(box))) ||
+      !(listed(id) || id === OWN_FILES)
+    );
   }
 
   /** The settings then name another model than the one that the reader has asked for. */
   get hasRefusedText(): boolean {
-    return this.#refusedAt.size > 0;
+    return this.#boxes.some((id) => this.host.drafts.get(id, this.#inUse(id))?.problem);
   }
 
   render() {
     const { key, host } = this;
     const source = this.#source;
     if (this.#typedAt !== source.id) this.#typedAt = undefined;
-    for (const [box, value] of this.#refusedAt) if (value !== source[box]) this.#refusedAt.delete(box);
     const revision = host.offers(REVISION_KEYS[key]) && source.id !== OWN_FILES ? this.#revision(source) : nothing;
     if (!host.offers(key)) return html`<strong>${shortName(source)}</strong>${revision}`;
     const list = select(key, MODELS, this.isTyped ? ANOTHER : source.id, (id) => this.#pick(id));
-    const box = { id: `${key}-id`, label: "Hub id, or the address of its page", enter: this.#enterId };
+    const box = {
+      id: `${key}-id`,
+      label: "Hub id, or the address of its page",
+      enter: this.#enterId,
+      drafts: host.drafts,
+    };
     return html`<div class="field">${field({ id: key, label: options[key].label }, list)}</div>
-      ${this.isTyped ? html`<div class="field">${textBox(box, source.id === OWN_FILES ? "" : source.id)}</div>` : nothing}
+      ${this.isTyped ? html`<div class="field">${textBox(box, this.#inUse(box.id))}</div>` : nothing}
       ${revision}`;
   }
 
@@ -61,37 +76,24 @@ export class Chooser {
       const list = select(control, choices, revision, (name) => this.#change({ revision: name }));
       return html`<div class="field">${field({ id: control, label: "Training checkpoint" }, list)}</div>`;
     }
-    const box = { id: control, label: "Branch, tag or commit", enter: this.#enterRevision };
+    const box = { id: control, label: "Branch, tag or commit", enter: this.#enterRevision, drafts: this.host.drafts };
     return this.isTyped || revision !== MAIN ? html`<div class="field">${textBox(box, revision)}</div>` : nothing;
   }
 
   #pick(id: string): void {
-    this.#refusedAt.clear();
+    for (const box of this.#boxes) this.host.drafts.set(box, undefined);
     this.#typedAt = id === ANOTHER ? this.#source.id : undefined;
     this.#change(id === ANOTHER ? {} : { id, revision: MAIN });
   }
 
-  readonly #enterId = (text: string) =>
-    this.#enter("id", () => {
-      const { id = OWN_FILES, revision = MAIN } = readModelName(options[this.key].parse(text, "The model")) ?? {};
-      this.#typedAt = id === OWN_FILES ? undefined : id;
-      return { id, revision };
-    });
+  readonly #enterId = (text: string) => {
+    const { id = OWN_FILES, revision = MAIN } = readModelName(options[this.key].parse(text, "The model")) ?? {};
+    this.#typedAt = id === OWN_FILES ? undefined : id;
+    this.#change({ id, revision });
+  };
 
   readonly #enterRevision = (text: string) =>
-    this.#enter("revision", () => ({ revision: options[REVISION_KEYS[this.key]].parse(text, "The revision") }));
-
-  #enter(box: "id" | "revision", read: () => Partial<Source>): void {
-    try {
-      const choice = read();
-      this.#refusedAt.delete(box);
-      this.#change(choice);
-    } catch (error) {
-      this.#refusedAt.set(box, this.#source[box]);
-      this.host.refresh();
-      throw error;
-    }
-  }
+    this.#change({ revision: options[REVISION_KEYS[this.key]].parse(text, "The revision") });
 
   #change(choice: Partial<Source>): void {
     this.host.change(settingsFor({ ...this.#source, ...choice }, this.key));

@@ -14,6 +14,12 @@ export interface ModelSummary extends Description {
   wiring?: Schematic;
 }
 
+/** Why a tokenizer seems to be another model's. One with more tokens than the model cannot be used at all. */
+export interface Doubt {
+  reason: string;
+  canBeUsed: boolean;
+}
+
 /** A map's cells would otherwise be smaller than a pixel, and most of a saved result. */
 const MAPPED_TOKENS = 128;
 
@@ -76,8 +82,22 @@ export async function openModel(files: ModelFiles, opening: Context) {
         shown.map((key) => Number(data[(head * count + query) * count + key]?.toPrecision(4))),
       );
     },
-    async replaceTokenizer(replacement: TokenizerFiles): Promise<void> {
-      tokenizer = await readTokenizer(replacement, config as string, lab);
+    /** Returns why the files were not taken, if they seem to be another model's. Damaged ones throw. */
+    async replaceTokenizer({
+      despiteDoubt,
+      ...files
+    }: TokenizerFiles & { despiteDoubt: boolean }): Promise<Doubt | null> {
+      try {
+        const read = await readTokenizer(files, config as string, lab);
+        if (read.doubt && read.doubt !== tokenizer.doubt && !despiteDoubt)
+          return { reason: read.doubt, canBeUsed: true };
+        tokenizer = read;
+        return null;
+      } catch (error) {
+        const { message, cause } = error as Error & { cause?: NormlabError };
+        if (cause?.operation !== "doubtAbout") throw error;
+        return { reason: message, canBeUsed: false };
+      }
     },
     tokenize({ text, limit }: { text: string; limit: number }): Tokens {
       const { context, vocab } = measurer.description.config;

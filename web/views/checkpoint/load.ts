@@ -1,7 +1,8 @@
 import { type Lab, NormlabError } from "normlab";
 import { formatList } from "../../kit/charts/index.ts";
-import { problemText, type Work } from "../../kit/index.ts";
+import { problemText, Runner, type Work } from "../../kit/index.ts";
 import type { Quote } from "./hub.ts";
+import type { Doubt } from "./jobs.ts";
 import { Measurements } from "./measurements.ts";
 import { type ModelFiles, mergeFiles, sortFiles } from "./model-files.ts";
 import { type Identity, OpenModel } from "./open-model.ts";
@@ -25,6 +26,8 @@ export interface Owner {
   cacheChanged(): void;
 }
 
+const namesOf = (files: readonly File[]) => formatList(files.map(({ name }) => name));
+
 /** The way of one model from its files into memory. */
 export abstract class Load {
   state: LoadState = { step: "waiting" };
@@ -32,8 +35,15 @@ export abstract class Load {
   files: File[] = [];
   /** What came of the last tokenizer that was picked for it. */
   tokenizerNews: { text: string; isRefusal: boolean } | undefined;
-  #attempt = new AbortController();
-  #queue: Promise<void> = Promise.resolve();
+  /** A tokenizer's files that seem to be another model's. They wait for the reader's yes, or for the rest of that model. */
+  doubted: (Doubt & { files: File[] }) | undefined;
+  /** The files that it was loaded from, once the reader has given it another tokenizer. */
+  originalFiles: File[] | undefined;
+  readonly #runner: Runner = new Runner(
+    () => this.#runner.state.is === "failed" && this.fail(this.#runner.state.error),
+  );
+  /** Ends once the model has arrived, and has been given every tokenizer that was picked so far. */
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly source: Source,
@@ -55,9 +65,13 @@ export abstract class Load {
 
   /** `agreedBytes` is the size of a download that the reader has seen. */
   start(agreedBytes = 0): void {
-    const signal = this.#restart({ step: "checking" });
-    this.#queue = this.obtain(signal, agreedBytes).catch((error) => {
-      if (!signal.aborted) this.fail(error);
+    this.#restart({ step: "checking" });
+    this.#runner.run({
+      work: ({ signal }) => {
+        const arrival = this.obtain(signal, agreedBytes);
+        this.#queue = Promise.allSettled([arrival]);
+        return arrival;
+      },
     });
   }
 
@@ -67,6 +81,7 @@ export abstract class Load {
 
   unload(): void {
     this.files = [];
+    this.originalFiles = undefined;
     this.cancel();
   }
 
@@ -81,24 +96,34 @@ export abstract class Load {
   }
 
   /** The weights stay as they are. A model that is still on its way gets the files when it has arrived. */
-  replaceTokenizer(added: readonly File[]): void {
-    const { signal } = this.#attempt;
-    const names = formatList(added.map(({ name }) => name));
-    const tell = (text: string, isRefusal = false) => {
-      if (!signal.aborted) this.tokenizerNews = { text, isRefusal };
-      this.owner.changed();
-    };
-    if (this.isBusy) tell(`It will use your ${names}.`);
-    this.#queue = this.#queue.then(async () => {
-      if (signal.aborted || !this.loaded) return;
-      try {
-        await this.loaded.model.replaceTokenizer(added);
-        this.files = await mergeFiles(this.files, added);
-        tell(`It uses your ${names}.`);
-      } catch (error) {
-        tell(`${problemText(error).replace(/[^.?]$/, "$&.")} The model keeps its tokenizer.`, true);
-      }
+  replaceTokenizer(added: readonly File[], despiteDoubt = false): void {
+    if (this.isBusy) this.#tell(`It will use your ${namesOf(added)}.`);
+    this.#withModel(async (model) => {
+      const picked = await mergeFiles(this.doubted?.files ?? [], added);
+      const files = await mergeFiles(this.files, picked);
+      const doubt = await model.replaceTokenizer(files, despiteDoubt);
+      if (model !== this.loaded?.model) return;
+      this.doubted = doubt ? { ...doubt, files: picked } : undefined;
+      if (!doubt) [this.originalFiles, this.files] = [this.originalFiles ?? this.files, files];
+      this.#tell(doubt ? "" : `It uses your ${namesOf(picked)}.`);
     });
+  }
+
+  restoreTokenizer(): void {
+    this.#withModel(async (model) => {
+      const files = this.originalFiles ?? this.files;
+      await model.replaceTokenizer(files, true);
+      if (model === this.loaded?.model) [this.originalFiles, this.files] = [undefined, files];
+      this.#tell("");
+    });
+  }
+
+  async takeDoubted(): Promise<File[]> {
+    if (this.loaded) await this.#queue;
+    const files = this.doubted?.files ?? [];
+    this.doubted = undefined;
+    this.owner.changed();
+    return files;
   }
 
   protected abstract obtain(signal: AbortSignal, agreedBytes: number): Promise<void>;
@@ -109,10 +134,6 @@ export abstract class Load {
     const model = await OpenModel.open(files, identity, this.owner.tools.work, { signal, onUpdate });
     const measurements = new Measurements(model, this.owner.key, () => this.owner.changed());
     if (signal.aborted) return model.close();
-    signal.addEventListener("abort", () => {
-      measurements.stop();
-      model.close();
-    });
     this.state = { step: "loaded", model, measurements };
     this.owner.loaded(this);
   }
@@ -123,12 +144,28 @@ export abstract class Load {
     this.owner.changed();
   }
 
-  #restart(state: LoadState): AbortSignal {
-    this.#attempt.abort();
-    this.#attempt = new AbortController();
-    this.tokenizerNews = undefined;
-    this.advance(state, this.#attempt.signal);
-    return this.#attempt.signal;
+  #withModel(change: (model: OpenModel) => Promise<void>): void {
+    this.#queue = this.#queue
+      .then(() => this.loaded && change(this.loaded.model))
+      .catch(
+        (error) =>
+          this.loaded &&
+          this.#tell(`${problemText(error).replace(/[^.?]$/, "$&.")} The model keeps its tokenizer.`, true),
+      );
+  }
+
+  #tell(text: string, isRefusal = false): void {
+    this.tokenizerNews = { text, isRefusal };
+    this.owner.changed();
+  }
+
+  #restart(state: LoadState): void {
+    this.#runner.clear();
+    this.loaded?.measurements.stop();
+    this.loaded?.model.close();
+    this.tokenizerNews = this.doubted = undefined;
+    this.state = state;
+    this.owner.changed();
   }
 }
 

@@ -4,7 +4,7 @@ import { namingFiles } from "./file-errors.ts";
 import type { Checks } from "./hub.ts";
 import type * as Jobs from "./jobs.ts";
 import type { Pass } from "./measurer.ts";
-import { type ModelFiles, tokenizerAmong } from "./model-files.ts";
+import { type ModelFiles, type TokenizerFiles, tokenizerAmong } from "./model-files.ts";
 import type { ModelResult } from "./result.ts";
 
 const jobs = jobsIn<typeof Jobs>("checkpoint");
@@ -68,14 +68,16 @@ export class OpenModel {
     return measured;
   }
 
-  /** Takes a tokenizer.json, a tokenizer_config.json or both. If they are refused, the old ones stay. */
-  async replaceTokenizer(added: readonly File[]): Promise<void> {
+  /** Takes the tokenizer's files among these. If they are refused or doubted, the old ones stay. */
+  async replaceTokenizer(all: readonly File[], despiteDoubt: boolean): Promise<Jobs.Doubt | null> {
     const { files } = this;
     if (!files.config) throw new NormlabError("format", `${files.weights[0].name} has a vocabulary of its own.`);
-    const { tokenizer = files.tokenizer, tokenizerConfig = files.tokenizerConfig } = tokenizerAmong(added);
-    await this.session.call("replaceTokenizer", { tokenizer, tokenizerConfig });
-    this.files = { ...files, tokenizer, tokenizerConfig };
+    const replacement = tokenizerAmong(all) as TokenizerFiles;
+    const doubt = await this.session.call("replaceTokenizer", { ...replacement, despiteDoubt });
+    if (doubt) return doubt;
     this.summary = await this.session.call("summary", null);
+    this.files = { ...files, ...replacement };
+    return null;
   }
 
   /** Holds the same architecture with random weights for as long as `use` takes. */

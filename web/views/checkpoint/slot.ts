@@ -1,6 +1,6 @@
 import { HubLoad } from "./hub-load.ts";
 import { FilesLoad, type Load, type Owner } from "./load.ts";
-import { isTokenizerFile } from "./model-files.ts";
+import { isTokenizerFile, tokenizerAmong } from "./model-files.ts";
 import { isSameSource, MAIN, OWN_FILES, type Source } from "./source.ts";
 
 const OWN: Source = { hub: "", id: OWN_FILES, revision: MAIN };
@@ -51,12 +51,15 @@ export class Slot {
   async #take(added: readonly File[]): Promise<void> {
     const isForChosen = !this.candidate && this.chosen.isHeld && added.every(isTokenizerFile);
     if (isForChosen) return this.chosen.replaceTokenizer(added);
+    // A tokenizer that was doubted may have been the first file of this model.
+    const doubted = await this.chosen.takeDoubted();
+    const files = tokenizerAmong(added).tokenizer ? added : [...doubted, ...added];
     if (!this.chosen.isHeld) {
       this.choose(OWN);
       this.owner.chose(OWN);
     }
     if (this.chosen.isHeld) this.candidate ??= new FilesLoad(OWN, this.#listener);
-    await (this.candidate ?? (this.chosen as FilesLoad)).add(added);
+    await (this.candidate ?? (this.chosen as FilesLoad)).add(files);
   }
 
   #create(source: Source): Load {

@@ -123,7 +123,7 @@ export class Designer implements Controller<Result> {
     const rewire = (to: Wiring) => this.#redesign(rewired(lab, design, to, settings));
     const step = (slot: ScaleSlot, direction: 1 | -1) =>
       rewire({ ...wiring, [slot]: stepScale(lab, wiring, slot, direction, settings) });
-    const actions = this.#host.offers("design") ? { rewire, step } : undefined;
+    const actions = this.#host.offers("design") ? { rewire, step, drafts: this.#host.drafts } : undefined;
     return switches({ wiring, norm: settings.norm, blocksDiffer: design.blocks.length > 1, actions });
   }
 

@@ -1,7 +1,7 @@
 // For a design that fits the one equation: that equation, and a control for each of its norms and scales.
 import { html, nothing, type TemplateResult } from "lit";
 import type { ResolvedConfig, Wiring } from "normlab";
-import { chooser, formatDecimal, parseDecimal, textBox } from "../../kit/index.ts";
+import { chooser, type Drafts, formatDecimal, parseDecimal, textBox } from "../../kit/index.ts";
 import type { NormSlot, ScaleSlot } from "./design.ts";
 import { equationMathml, footnotes, formatScale, LEARNED_SYMBOLS } from "./equation.ts";
 
@@ -14,6 +14,7 @@ export interface Switches {
 }
 
 interface Actions {
+  drafts: Drafts;
   rewire(wiring: Wiring): void;
   step(slot: ScaleSlot, direction: 1 | -1): void;
 }
@@ -54,7 +55,7 @@ function stepper(slot: ScaleSlot, wiring: Wiring, { step }: Actions): TemplateRe
   </div>`;
 }
 
-function numberField(key: (typeof NUMBER_FIELDS)[number], wiring: Wiring, { rewire }: Actions) {
+function numberField(key: (typeof NUMBER_FIELDS)[number], wiring: Wiring, { rewire, drafts }: Actions) {
   const enter = (text: string) => {
     const value = parseDecimal(text);
     if (!Number.isFinite(value)) throw new Error("Enter a number, such as 0.5.");
@@ -62,7 +63,7 @@ function numberField(key: (typeof NUMBER_FIELDS)[number], wiring: Wiring, { rewi
     rewire({ ...wiring, [key]: value });
   };
   const text = formatDecimal(Number(wiring[key].toPrecision(4)));
-  return html`<div class="field">${textBox({ id: `design-${key}`, label: LABELS[key], enter }, text)}</div>`;
+  return html`<div class="field">${textBox({ id: `design-${key}`, label: LABELS[key], enter, drafts }, text)}</div>`;
 }
 
 /** They take focus in the order in which the signal meets them. */

@@ -2,7 +2,7 @@ import { range, sum } from "d3-array";
 import type { Lab, NormProbe, NormProbeOptions, Placement, TrainOptions, Walk } from "normlab";
 import { type Computation, jobsIn, modelConfig, secondsOfModel } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
-import { length, times, unit } from "./space.ts";
+import { denoised, length, times, unit, type Vector } from "./space.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("geometry");
 
@@ -19,6 +19,20 @@ export function probeOptions({ vector, gradient, norm }: Settings): NormProbeOpt
   return { vectors: [vector, ...sweep], gradient, norm };
 }
 
+/** What is zero in exact arithmetic is zero here, so that no rounding is shown or charted as a measurement. */
+function probeOf(probe: NormProbe, vector: Vector, gradient: Vector): Probe {
+  const { centred, output, kept, passed, factor } = probe;
+  const gain = Number.isFinite(factor) ? factor : 1;
+  return {
+    vector,
+    ...probe,
+    centred: denoised(centred, length(vector)),
+    output: denoised(output, gain * length(vector)),
+    kept: denoised(kept, length(gradient)),
+    passed: denoised(passed, gain * length(gradient)),
+  };
+}
+
 export function runOptions(settings: Settings, placement: Placement): TrainOptions {
   const { layers, seed, text } = settings;
   return { model: { placement, layers, ...modelConfig(settings), seed }, text, batchSize: 1 };
@@ -32,7 +46,9 @@ export function cost(settings: Settings, lab: Lab): number {
 export async function compute(settings: Settings, { lab, work }: Computation<Result>): Promise<Result> {
   if (settings.mode === "norm") {
     const asked = probeOptions(settings);
-    const probes = lab.probeNorm(asked).map((probe, index) => ({ vector: asked.vectors[index] as number[], ...probe }));
+    const probes = lab
+      .probeNorm(asked)
+      .map((probe, index) => probeOf(probe, asked.vectors[index] as number[], settings.gradient));
     return { probes, walks: [] };
   }
   const walks = await work.map(settings.placements, async (placement) => ({

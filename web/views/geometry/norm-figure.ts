@@ -7,7 +7,7 @@ import { type Field, fieldOf, unasked, worked } from "../../kit/result-field.ts"
 import { type Probe, probeOptions, type Result } from "./compute.ts";
 import { NORMS, type Settings } from "./options.ts";
 import { drawFaceOn, drawScene, INKS } from "./scene.ts";
-import { length, plus, type Vector } from "./space.ts";
+import { denoised, length, plus, type Vector } from "./space.ts";
 
 const SCENE_HEIGHT = 380;
 const FIELDS = ["vector", "centred", "output", "kept", "passed"] as const;
@@ -20,7 +20,9 @@ function story({ vector, centred, output, kept, passed, factor }: Probe, { norm,
   const entries = `(${output.map((entry) => formatFixed(entry)).join(", ")})`;
   if (norm === "dyt")
     return `DyT squeezes each entry on its own into the box from −1 to 1, which gives ${entries}. It throws no direction of the gradient away, but damps each entry, the more the nearer it is to a wall: of a gradient of length ${size(gradient)}, ${size(passed)} passes back.`;
-  const moves = `${length(centred) > length(output) ? "pulls it in" : "pushes it out"} to length ${size(output)}`;
+  const way =
+    length(centred) > length(output) ? "pulls it in to" : length(centred) > 0 ? "pushes it out to" : "leaves it at";
+  const moves = `${way} length ${size(output)}`;
   return sentences(
     norm === "layer"
       ? `LayerNorm drops the vector onto the plane where entries sum to zero, where it is ${size(centred)} long, and ${moves}.`
@@ -28,7 +30,9 @@ function story({ vector, centred, output, kept, passed, factor }: Probe, { norm,
     length(output) < 1.7
       ? "That is short of √3, because so short a vector is outweighed by the norm's ε. Part of the gradient may be thrown away."
       : `A move ${norm === "layer" ? "off the plane or " : ""}along the radius would change nothing, so that part of the gradient is thrown away.`,
-    `The rest, of length ${size(kept)}, is multiplied by ${formatFixed(factor)} and passed back.`,
+    length(kept) > 0
+      ? `The rest, of length ${size(kept)}, is multiplied by ${formatFixed(factor)} and passed back.`
+      : "Here that is all of it, and nothing passes back.",
     "The turning scene foreshortens; the flat picture does not.",
   );
 }
@@ -65,6 +69,8 @@ function squeezePanel(probe: Probe, sweep: Probe[]): Panel {
 function shrinkPanel(probe: Probe, sweep: Probe[]): Panel {
   const [x, y] = [sweep.map(({ vector }) => length(vector)), sweep.map(({ passed }) => length(passed))];
   const style = { colour: INKS.passed };
+  // A logarithmic axis has no place for zero.
+  const log = y.every((passed) => passed > 0);
   return {
     title: "What passes back, as the vector grows",
     summary: `Along this direction, from ${formatFixed(y[0] ?? 0)} at length 0.1 to ${formatFixed(y.at(-1) ?? 0)} at length 10.`,
@@ -73,7 +79,7 @@ function shrinkPanel(probe: Probe, sweep: Probe[]): Panel {
     draw: (frame) =>
       lineChart(frame, {
         x: { label: "Length of the input", log: true },
-        y: { label: "Gradient passed back", log: true },
+        y: { label: "Gradient passed back", log, min: log ? undefined : 0 },
         series: [{ label: "", style, x, y }],
         points: [{ x: length(probe.vector), y: length(probe.passed), style }],
       }),
@@ -105,7 +111,7 @@ export function normFigure(result: Result, settings: Settings, change: (to: Part
     Input: lengthOf("vector"),
     Output: lengthOf("output"),
     Gradient: unasked(length(gradient)),
-    "Thrown away": unasked(length(plus(gradient, probe.kept, -1))),
+    "Thrown away": unasked(length(denoised(plus(gradient, probe.kept, -1), length(gradient)))),
     "Passed back": lengthOf("passed"),
   };
   return {

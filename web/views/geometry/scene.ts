@@ -23,6 +23,9 @@ const REACH = 3.3;
 /** The scene draws back as the input is pulled this far, which is the end of the chart beneath. */
 const LONGEST_DRAG = 10;
 
+/** In pixels. */
+const EDGE = 6;
+
 type Project = (point: Vector) => Point;
 
 function camera(frame: Frame, eye: Eye, tips: Vector[]) {
@@ -81,12 +84,25 @@ function floor(project: Project, radius: number) {
     stroke=${colours.border} />${outline(circle(FLOOR, RADIUS), project, 0.05, 1)}`;
 }
 
+/** Where an arrow ends if it is not to leave the frame, as the gradient that a short vector passes back would. */
+function tipWithin({ width, height }: Frame, from: Point, to: Point): Point {
+  const shares = [width, height].map((size, axis) => {
+    const [start, end] = [from[axis], to[axis]] as [number, number];
+    const inside = Math.max(EDGE, Math.min(size - EDGE, end));
+    return inside === end ? 1 : Math.max(0, (inside - start) / (end - start));
+  });
+  const share = Math.min(...shares);
+  return share < 1 ? [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])] : to;
+}
+
 /** The arrows that both pictures share. `input` and `gradient` are as much of each as the picture holds. */
-function arrows(probe: Probe, input: Vector, gradient: Vector, project: Project) {
+function arrows(frame: Frame, probe: Probe, input: Vector, gradient: Vector, project: Project) {
   const { centred, output, kept, passed } = probe;
   const [origin, from, to] = [project(ORIGIN), project(input), project(output)];
   const [arrives, stays] = [project(plus(output, gradient)), project(plus(output, kept))];
-  const leaves = project(plus(input, passed));
+  const tip = project(plus(input, passed));
+  const leaves = tipWithin(frame, from, tip);
+  const cut = leaves === tip ? "" : " (cut short)";
   const loses = length(plus(gradient, kept, -1)) > 0.01 * length(gradient);
   const lost: Point = [(arrives[0] + stays[0]) / 2, (arrives[1] + stays[1]) / 2];
   const marks = svg`
@@ -103,7 +119,7 @@ function arrows(probe: Probe, input: Vector, gradient: Vector, project: Project)
     [stays, arrives],
     [from, leaves],
   ] as const;
-  return { marks, lines, origin, from, to, arrives, stays, leaves, lost: loses ? lost : null };
+  return { marks, lines, origin, from, to, arrives, stays, leaves, cut, lost: loses ? lost : null };
 }
 
 export function drawScene(frame: Frame, probe: Probe, settings: Settings, change: (to: Partial<Settings>) => void) {
@@ -111,7 +127,7 @@ export function drawScene(frame: Frame, probe: Probe, settings: Settings, change
   const { norm, gradient } = settings;
   const eye = eyeAt(settings.turn, settings.tilt);
   const { reach, scale, project } = camera(frame, eye, [vector, plus(output, gradient)]);
-  const { marks, lines, origin, from, to, arrives, leaves } = arrows(probe, vector, gradient, project);
+  const { marks, lines, origin, from, to, arrives, leaves, cut } = arrows(frame, probe, vector, gradient, project);
   const ends = AXES.map((axis) => project(times(0.8 * reach, axis)));
   const faint = (text: string, at: Point): Label => ({ text, at, awayFrom: origin, colour: colours.muted });
   const [shadow, rim] = [project(centred), project(times(-0.7 * reach, eyeAt(settings.turn + 50, 0).right))];
@@ -120,7 +136,7 @@ export function drawScene(frame: Frame, probe: Probe, settings: Settings, change
     { text: "output", at: to, awayFrom: arrives, colour: INKS.output, weight: 600 },
     { text: "gradient", at: arrives, awayFrom: to, colour: INKS.gradient, weight: 600 },
     ...(length(passed) > 0
-      ? [{ text: "passed back", at: leaves, awayFrom: from, colour: INKS.passed, weight: 600 }]
+      ? [{ text: `passed back${cut}`, at: leaves, awayFrom: from, colour: INKS.passed, weight: 600 }]
       : []),
     ...(norm === "layer" ? [faint("centred", shadow), faint("entries sum to 0", rim)] : []),
     ...ends.map((end, axis) => faint(`x${"₁₂₃"[axis]}`, end)),
@@ -148,14 +164,20 @@ export function drawFaceOn(frame: Frame, probe: Probe, { norm, gradient, turn }:
   const eye = norm === "layer" ? eyeAt(turn, 90) : eyeFacing(vector, gradient);
   const inPlane = plus(gradient, depthOf(gradient, eye), -1);
   const project = closeUp(frame, eye, [centred, plus(output, inPlane), plus(output, kept)]);
-  const { marks, lines, origin, from, to, arrives, stays, leaves, lost } = arrows(probe, centred, inPlane, project);
+  const { marks, lines, origin, from, to, arrives, stays, leaves, cut, lost } = arrows(
+    frame,
+    probe,
+    centred,
+    inPlane,
+    project,
+  );
   const sized = (name: string, measured: Vector) => `${name} ${formatFixed(length(measured))}`;
   const names: Label[] = [
     { text: sized(norm === "layer" ? "centred" : "input", centred), at: from, awayFrom: leaves, colour: INKS.input },
     { text: sized("output", output), at: to, awayFrom: stays, colour: INKS.output },
     // With its number, this label would not fit beside its own arrow on a phone.
     {
-      text: frame.width < 400 ? "passed back" : sized("passed back", passed),
+      text: (frame.width < 400 ? "passed back" : sized("passed back", passed)) + cut,
       at: leaves,
       awayFrom: from,
       colour: INKS.passed,

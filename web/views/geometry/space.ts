@@ -9,6 +9,12 @@ export const times = (factor: number, a: Vector) => a.map((entry) => factor * en
 export const plus = (a: Vector, b: Vector, factor = 1) => a.map((entry, axis) => entry + factor * (b[axis] as number));
 export const unit = (a: Vector) => times(1 / length(a), a);
 
+/** Some dozens of a double's roundings, as a share of the numbers that were rounded. */
+const NOISE = 1e-14;
+
+/** Zeroes the entries that are only the rounding of numbers as large as `scale`. */
+export const denoised = (a: Vector, scale: number) => a.map((entry) => (Math.abs(entry) <= NOISE * scale ? 0 : entry));
+
 export const ORIGIN: Vector = [0, 0, 0];
 export const AXES: readonly Vector[] = range(3).map((axis) => ORIGIN.with(axis, 1));
 /** The scene's vertical, so that the plane on which entries sum to zero is its floor. */

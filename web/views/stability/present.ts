@@ -1,11 +1,11 @@
 import { groups } from "d3-array";
 import type { StabilityCell } from "normlab";
 import { modelOptions } from "normlab";
-import { colourScale, describePlacements, formatFixed, type Look, plural, sentences } from "../../kit/charts/index.ts";
+import { colourScale, describePlacements, type Look, plural, sentences } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel, type Table } from "../../kit/index.ts";
 import { tableOf } from "../../kit/numbers-shown.ts";
 import { fieldOf, unasked } from "../../kit/result-field.ts";
-import { baselineSentence } from "../../kit/training/loss-chart.ts";
+import { baselineSentence, letterPairSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { withDataAsCode } from "../../kit/training/overrides.ts";
 import { columnsOf, type GridAxis, gridOptions, rowsOf } from "./axes.ts";
@@ -152,9 +152,7 @@ function letterPairs(cells: StabilityCell[]): string {
   const loss = cells[0]?.letterPairLoss ?? Number.NaN;
   const { length } = cells.filter((cell) => cell.heldOutLoss < cell.letterPairLoss);
   const who = length === 0 ? "no run has" : length === 1 ? "one run has" : `${length} runs have`;
-  return Number.isFinite(loss)
-    ? `A table of letter pairs gives ${formatFixed(loss)} on held-out text, and ${who} beaten it.`
-    : "";
+  return letterPairSentence(loss, cells[0]?.letterFrequencyLoss ?? Number.NaN, `${who} beaten it`);
 }
 
 /** For an option that these models never read, such as a window that is longer than the context. */

@@ -10,7 +10,7 @@ import {
 } from "../../kit/charts/index.ts";
 import type { WithField } from "../../kit/result-field.ts";
 import { reach } from "../../kit/training/chains.ts";
-import { baselineSentence } from "../../kit/training/loss-chart.ts";
+import { baselineSentence, letterPairSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { type Settings, settingsOfRun } from "./options.ts";
 import type { Result, RunResult } from "./result.ts";
@@ -68,9 +68,8 @@ function lowest(runs: Run[]): string {
   return `On this seed, ${first.label} has the lowest held-out loss, ${best} against ${next} for ${second.label}.`;
 }
 
-function letterPairs(runs: Run[], { finished }: Result): string {
+function letterPairs(runs: Run[], { finished, letterFrequencyLoss }: Result): string {
   const loss = runs[0]?.letterPairLoss ?? Number.NaN;
-  if (!Number.isFinite(loss)) return "";
   const better = runs.filter((run) => run.overflowStep === null && heldOutLoss(run) < (run.letterPairLoss ?? loss));
   const who =
     better.length === runs.length && runs.length > 1 ? "every run" : formatList(better.map(({ label }) => label));
@@ -78,7 +77,7 @@ function letterPairs(runs: Run[], { finished }: Result): string {
     better.length === 0
       ? `no run has beaten it${finished ? "" : " yet"}`
       : `${who} ${better.length > 1 && better.length < runs.length ? "have" : "has"} beaten it`;
-  return `A table of letter pairs gives ${formatFixed(loss)} on held-out text, and ${outcome}.`;
+  return letterPairSentence(loss, letterFrequencyLoss, outcome);
 }
 
 function memorised(runs: Run[], { letterFrequencyLoss }: Result): string {

@@ -43,8 +43,24 @@ export function defineProperties(prototype: Element): void {
   }
 }
 
-/** A property that was set before the script had loaded would hide its setter. */
+/** Takes the values that the element was given before the script had loaded, when it had no setters. */
 export function takeEarlyProperties(element: Element): void {
-  for (const [key, value] of Object.entries(element))
+  for (const [key, value] of Object.entries(element)) {
+    // Left in place, it would hide its setter.
     if (ATTRIBUTES.has(key) && Reflect.deleteProperty(element, key)) Reflect.set(element, key, value);
+    if (key.startsWith("__reactProps$")) takeReactProps(element, value);
+  }
+}
+
+/**
+ * With no setter to call, React drops a `false`, flattens an array and writes `yMax` as "ymax". It never sets them
+ * again, so the props that it keeps on the element are the only record.
+ */
+function takeReactProps(element: Element, props: object): void {
+  for (const [key, value] of Object.entries(props)) {
+    const name = ATTRIBUTES.get(key);
+    if (!name || value === null || value === undefined) continue;
+    if (key !== name) element.removeAttribute(key);
+    if (element.getAttribute(name) !== attributeText(name, value)) Reflect.set(element, key, value);
+  }
 }

@@ -22,7 +22,7 @@ export const controlStyles = css`
   .field { min-width: 0; max-width: 100%; }
   .field.wide { grid-column: 1 / -1; width: 100%; }
   .field:has(> .check) { align-self: end; }
-  .primary > .field:has(input[type="range"]) { flex: 1 1 160px; max-width: 260px; }
+  .primary > .field:not(.wide):has(input[type="range"]) { flex: 1 1 160px; max-width: 260px; }
   .primary > .field:not(.wide) > input[type="text"] { width: 150px; }
 
   button, select, textarea, input[type="text"] {

@@ -54,7 +54,7 @@ export const frameStyles = css`
     .toolbar.crowded { flex-direction: column; align-items: stretch; }
     .toolbar.crowded .actions { justify-content: space-between; margin: 0 -6px -8px -10px; }
     .toolbar.crowded .undo { margin-left: auto; }
-    .toolbar .primary > .field:has(input[type="range"]) { flex-basis: 100%; max-width: none; }
+    .toolbar .primary > .field:not(.wide):has(input[type="range"]) { flex-basis: 100%; max-width: none; }
   }
 
   .above:has(*) { margin-bottom: 14px; }
