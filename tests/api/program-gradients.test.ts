@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { mapTensor } from "./core-support.ts";
 import { simd as lab } from "./engines.ts";
-import { randomProgram } from "./random-programs.ts";
+import { randomProgram, rareWords } from "./random-programs.ts";
 
 const SHAPE = { vocab: 7, context: 5, layers: 2, width: 8, heads: 2, hidden: 5, dtype: "f64" };
 // No ReLU, whose kink a finite difference can straddle.
@@ -20,11 +20,20 @@ const batch = {
     [6, 5, 0, 2],
   ],
 };
-const STEP = 1e-4;
+const STEP = 1e-5;
 
-test.each(Array.from({ length: 150 }, (_, seed) => seed))("finite differences confirm random program %i", (seed) => {
-  const program = randomProgram(seed, { smooth: true });
-  using model = lab.createModel({ ...SHAPE, ...STYLES[seed % STYLES.length], seed, placement: { program } });
+const CASES = Array.from({ length: 150 }, (_, seed) => {
+  const style = STYLES[seed % STYLES.length];
+  return { seed, style, program: randomProgram(seed, { smooth: true, kvWidth: style.kvHeads ? "d // 2" : "d" }) };
+});
+
+test("the random programs use every smooth function of the language, and every keyword", () => {
+  const programs = CASES.map(({ program }) => program);
+  expect(rareWords(lab, programs)).toEqual(["relu(", "detach("]);
+});
+
+test.each(CASES)("finite differences confirm random program $seed", ({ seed, style, program }) => {
+  using model = lab.createModel({ ...SHAPE, ...style, seed, placement: { program } });
   let draws = 1000 * seed;
   const moved = (tensor, by, direction) => mapTensor(tensor, (value, at) => value + by * direction.data[at]);
   const noise = ({ shape }) => lab.randn(shape, { seed: draws++ });

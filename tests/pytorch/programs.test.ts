@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { load } from "normlab";
 import { beforeAll, expect, test } from "vitest";
 import { largestDifference } from "../api/core-support.ts";
-import { randomProgram } from "../api/random-programs.ts";
+import { randomProgram, rareWords } from "../api/random-programs.ts";
 import corners from "../reference/fixtures/programs.json" with { type: "json" };
 import { initialValue } from "../reference/sketch.ts";
 import { runJobs, temporaryFolder, torchName, writeFolder } from "./support.ts";
@@ -25,7 +25,7 @@ const BATCH = {
 const STYLES = [
   {},
   { norm: "rms", activation: "swiglu", positions: "rope", tiedHead: true, kvHeads: 1 },
-  { norm: "dyt", activation: "gelu", causal: false, bias: true, qkNorm: true },
+  { norm: "dyt", activation: "gelu", causal: false, bias: true, qkNorm: true, window: 3 },
 ];
 
 const SCRIPT_NAMES = [
@@ -75,11 +75,14 @@ const AWKWARD = {
     "f, g = shared(attention), shared(linear)\nx = x + f(x, sliding=l == 0, v_norm=True) + f(-x) + mean(g(x, 3, gain=2) * g(norm(x)))",
 };
 
+const RANDOM = Array.from({ length: 150 }, (_, seed) => {
+  const style = STYLES[seed % STYLES.length];
+  const program = randomProgram(seed, { kvWidth: style.kvHeads ? "d // 2" : "d" });
+  return { name: `random program ${seed}`, config: { ...SHAPE, ...style, placement: { program } } };
+});
+
 const CASES = [
-  ...Array.from({ length: 150 }, (_, seed) => ({
-    name: `random program ${seed}`,
-    config: { ...SHAPE, ...STYLES[seed % STYLES.length], placement: { program: randomProgram(seed) } },
-  })),
+  ...RANDOM,
   ...lab.catalogue().flatMap(({ name }) => [
     { name, config: { ...SHAPE, layers: 4, placement: name } },
     {
@@ -125,6 +128,11 @@ beforeAll(async () => {
     "gradients.py",
     fromEngine.map(({ folder, sizes }) => ({ folder, sizes, batch: BATCH })),
   );
+});
+
+test("the random programs use every function of the language, and every keyword", () => {
+  const programs = RANDOM.map(({ config }) => config.placement.program);
+  expect(rareWords(lab, programs)).toEqual([]);
 });
 
 test.each(CASES.map((each, index) => ({ ...each, index })))(
