@@ -1,4 +1,3 @@
-export { wiringProgram } from "./api/placements.ts";
 export type {
   CheckpointConfig,
   CheckpointDescription,
@@ -141,4 +140,4 @@ export type {
   TransformerBlock,
   TransformerBlockOptions,
 } from "./types/textbook.ts";
-export { parseWiring } from "./wiring/custom.ts";
+export { formatWiring, parseWiring, wiringProgram } from "./wiring/equation.ts";

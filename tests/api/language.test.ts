@@ -30,7 +30,9 @@ describe("lists mean what they mean in Python", () => {
     ["[1 if l else 2 if d else 1 / 0, 6 * (l == 0) - 3]", [2, 3]],
     ["[20 in a, 21 in a, 2 not in range(2)]", [1, 0, 1]],
     ["[abs(-2), exp(0), a[abs(-1)], relu(-3)]", [2, 1, 20, 0]],
-  ])("%s is %j", (list, numbers) => expect(numbersOf(`a = [10, 20, 30, 40, 50]\nv = vector(${list})`)).toEqual(numbers));
+  ])("%s is %j", (list, numbers) =>
+    expect(numbersOf(`a = [10, 20, 30, 40, 50]\nv = vector(${list})`)).toEqual(numbers),
+  );
 
   test.each([
     ["a, b = 1, 2; a, b = b, a + b; v = vector([a, b])", [2, 3]],
@@ -43,11 +45,16 @@ describe("lists mean what they mean in Python", () => {
 
 describe("values", () => {
   const erf = [-0.9999779095030014, -0.5204998778130465, 0.001128378790969237, 0.4283923550466685, 0.8427007929497149];
-  test.each([
+  const known: [string, number[]][] = [
     ["vector([1, 6]) / vector([4, 3]) + 8 / vector([2])", [4.25, 6]],
     ["vector([4, 9]) ** 0.5 + vector([-3, 2]) ** 2 + vector([-2, 1]) ** 3", [3, 8]],
-    ["cat([sqrt(vector([9])), log(vector([1])), exp(vector([-50, 1])), abs(vector([-2]))])", [3, 0, Math.exp(-50), Math.E, 2]],
+    [
+      "cat([sqrt(vector([9])), log(vector([1])), exp(vector([-50, 1])), abs(vector([-2]))])",
+      [3, 0, Math.exp(-50), Math.E, 2],
+    ],
     ["erf(vector([-3, -0.5, 0.001, 0.4, 1]))", erf],
+    ["cat([tanh(vector([log(2)])), sigmoid(vector([log(3)])), relu(vector([-1, 2]))])", [0.6, 0.75, 0, 2]],
+    ["cat([gelu(vector([sqrt(2)])), silu(vector([log(3)]))])", [(1 + erf[4]) / Math.SQRT2, 0.75 * Math.log(3)]],
     ["mean(vector([1, 2, 6]))", [3]],
     ["softmax(vector([1000, 1000 + log(3), -1000]))", [0.25, 0.75, 0]],
     ["cat(split(vector(range(6)), 3)[::-1])", [4, 5, 2, 3, 0, 1]],
@@ -58,9 +65,19 @@ describe("values", () => {
     ["norm(vector([3e3, 4e3]), center=False, gain=sqrt(0.5))", [0.6, 0.8]],
     ["norm(vector([3e3, 4e3]), center=True, affine=False)", [-1, 1]],
     ["learned([1, 2]) + learned(3, 2)", [4, 5]],
-  ])("%s is %j", (value, numbers) => {
+  ];
+
+  test("every curve of the table has known values here", () => {
+    const curves = lab.functions().filter((row) => row.class === "curve" && row.usage);
+    expect(curves.filter(({ name }) => !known.some(([value]) => value.includes(`${name}(`)))).toEqual([]);
+  });
+
+  test.each(known)("%s is %j", (value, numbers) => {
     // A float holds 1000 + log 3 to four decimals.
-    for (const [dtype, tolerance] of [["f64", 1e-10], ["f32", value.startsWith("softmax") ? 1e-4 : 1e-6]] as const) {
+    for (const [dtype, tolerance] of [
+      ["f64", 1e-10],
+      ["f32", value.startsWith("softmax") ? 1e-4 : 1e-6],
+    ] as const) {
       const got = numbersOf(`v = ${value}`, dtype);
       expect(got).toHaveLength(numbers.length);
       for (const [index, wanted] of numbers.entries())
@@ -186,9 +203,17 @@ test.each([
 
 test("a hint mends a slip of the hand, and never points at other mathematics", () => {
   const hintFor = (word: string) => /did you mean "(\w+)"/.exec(errorOf(() => shapesOf(`x = ${word}(x)`)).problem)?.[1];
-  const others = "sin tan sinh atanh rsqrt log2 log1p exp2 expm1 erfc elu selu prelu glu geglu softmin median amax sign";
+  const others =
+    "sin tan sinh atanh rsqrt log2 log1p exp2 expm1 erfc elu selu prelu glu geglu softmin median amax sign";
   expect(`${others} std var cumsum bilinear logsigmoid`.split(" ").filter(hintFor)).toEqual([]);
-  const slips = { tahn: "tanh", sigmod: "sigmoid", sofmax: "softmax", atention: "attention", concat: "cat", Mean: "mean" };
+  const slips = {
+    tahn: "tanh",
+    sigmod: "sigmoid",
+    sofmax: "softmax",
+    atention: "attention",
+    concat: "cat",
+    Mean: "mean",
+  };
   expect(Object.keys(slips).map(hintFor)).toEqual(Object.values(slips));
   expect(errorOf(() => shapesOf("x = ffn(x, gate=x)")).problem).not.toContain("did you mean");
 });

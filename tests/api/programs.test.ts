@@ -1,4 +1,4 @@
-import { parseWiring } from "normlab";
+import { formatWiring, parseWiring } from "normlab";
 import { describe, expect, test } from "vitest";
 import { batch, errorOf, tiny } from "./core-support.ts";
 import { simd as lab } from "./engines.ts";
@@ -180,6 +180,7 @@ test("the module takes the widget's strings", () => {
   const custom = "custom:sum-norm:skip-scale=1.5:learned-scale=block";
   const wiring = { sumNorm: true, skipScale: 1.5, learnedScale: "block" };
   expect(parseWiring(custom)).toEqual(wiring);
+  expect(parseWiring(formatWiring(parseWiring(custom)))).toEqual(wiring);
   expect(lab.describeModel({ ...tiny, placement: custom })).toEqual(lab.describeModel({ ...tiny, placement: wiring }));
   expect(errorOf(() => parseWiring("custom:sumnorm")).message).toContain('did you mean "sum-norm"?');
   expect(errorOf(() => parseWiring("custom:skip-scale=")).message).toContain("skip-scale=NUMBER");

@@ -1,15 +1,10 @@
-import { placementCheck, wiring } from "../checks/placement.ts";
+import { placementCheck } from "../checks/placement.ts";
 import type { Core } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { limits } from "../limits.ts";
 import { readOptions, size, withDefault } from "../schema.ts";
-import type { PlacementApi, Wiring } from "../types/placement.ts";
-import { corePlacement, programOf } from "../wiring/program.ts";
-
-/** The text of the program that a wiring object stands for. It needs no engine. */
-export function wiringProgram(given: Partial<Wiring>): string {
-  return programOf(wiring(given, { operation: "wiringProgram", name: "wiring" }));
-}
+import type { PlacementApi } from "../types/placement.ts";
+import { corePlacement } from "../wiring/program.ts";
 
 export function placementApi(core: Core): PlacementApi {
   const check = placementCheck(core);

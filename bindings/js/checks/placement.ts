@@ -2,36 +2,21 @@ import type { Core } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { limits } from "../limits.ts";
 import {
-  boolean,
   type Check,
   expected,
-  finite,
   isRecord,
-  nonNegative,
   object,
   oneOf,
   optional,
   type Place,
   refuse,
   string,
-  withDefault,
   within,
 } from "../schema.ts";
 import { meant } from "../suggestions.ts";
-import type { Placement, Wiring, WiringProgram } from "../types/placement.ts";
-import { isCustom, readCustom } from "../wiring/custom.ts";
+import type { Placement, WiringProgram } from "../types/placement.ts";
+import { isCustom, readCustom, wiring } from "../wiring/equation.ts";
 import { corePlacement } from "../wiring/program.ts";
-
-export const wiring: Check<Wiring> = object({
-  inputNorm: withDefault(boolean, false),
-  branchNorm: withDefault(boolean, false),
-  sumNorm: withDefault(boolean, false),
-  skipScale: withDefault(finite, 1),
-  branchScale: withDefault(finite, 1),
-  inputScale: withDefault(finite, 1),
-  learnedScale: withDefault(oneOf(["none", "block", "channel"]), "none"),
-  branchInitGain: withDefault(nonNegative, 1),
-});
 
 const programFields = object({ program: string, name: optional(string) });
 

@@ -4,7 +4,7 @@ import { limits } from "../limits.ts";
 import { type Check, readOptions, seed, size, withDefault } from "../schema.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import type { Profile } from "../types/model.ts";
-import type { Placement, Wiring } from "../types/placement.ts";
+import type { Placement } from "../types/placement.ts";
 import type { Tensor } from "../types/tensor.ts";
 import type { OverSeeds } from "./findings.ts";
 import { numbers } from "./numbers.ts";
@@ -67,9 +67,9 @@ function squareMatrix(width: number, diagonal: number): Tensor {
 
 function paperModelOf(lab: BaseLab, placement: Placement, layers: number): XiongModel | null {
   const blocks = (each: Placement) => JSON.stringify(lab.wiring(each, { layers }));
-  const isExactly = (wiring: Partial<Wiring>) => blocks(placement) === blocks(wiring);
+  const isExactly = (preset: string) => blocks(placement) === blocks(preset);
   try {
-    return isExactly({ inputNorm: true }) ? "Pre-LN" : isExactly({ sumNorm: true }) ? "Post-LN" : null;
+    return isExactly("pre") ? "Pre-LN" : isExactly("post") ? "Post-LN" : null;
   } catch (error) {
     // The model has been made, so this placement is sound, but does not fit the one equation.
     if (error instanceof NormlabError) return null;

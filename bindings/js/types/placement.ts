@@ -1,17 +1,6 @@
-/** y = sumNorm(skipScale · x + branchScale · branchNorm(F(inputScale · inputNorm(x)))) */
-export interface Wiring {
-  inputNorm: boolean;
-  branchNorm: boolean;
-  sumNorm: boolean;
-  skipScale: number;
-  /** With a `learnedScale`, the value that it starts at. */
-  branchScale: number;
-  inputScale: number;
-  /** "block": one learned branchScale per block. "channel": one per sublayer and channel. */
-  learnedScale: "none" | "block" | "channel";
-  /** Multiplies the initial v, out, up, gate and down matrices. */
-  branchInitGain: number;
-}
+import type { Wiring } from "../wiring/equation.ts";
+
+export type { Wiring };
 
 /** A wiring in a few lines of Python, such as "x = x + F(norm(x))". */
 export type WiringProgram = {

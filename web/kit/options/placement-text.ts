@@ -1,11 +1,8 @@
-import { NormlabError, type Placement, parseWiring, wiringProgram } from "normlab";
+import { formatWiring, NormlabError, type Placement, parseWiring, wiringProgram } from "normlab";
 import { isProgram, presets } from "../charts/placements.ts";
 import { rejectText } from "../errors.ts";
 import { formatProgram, holdsProgram, parseProgram } from "./program-text.ts";
-import { formatDecimal, kebabCase } from "./text-forms.ts";
-
-const NORMS = ["inputNorm", "branchNorm", "sumNorm"] as const;
-const SCALES = ["skipScale", "branchScale", "inputScale", "branchInitGain"] as const;
+import { formatDecimal } from "./text-forms.ts";
 
 export const PLACEMENT_FORM =
   'a preset\'s name, a wiring such as "custom:input-norm:skip-scale=1.5" or a program such as "Mine {x = x + F(norm(x))}"';
@@ -30,15 +27,7 @@ export function programOf(placement: Placement): string {
   return isProgram(placement) ? placement.program.replace(/\r\n?/g, "\n") : wiringProgram(placement);
 }
 
-/** Leaves out what a wiring has by default, so equal wirings give equal text. */
 export function formatPlacement(placement: Placement): string {
   if (typeof placement === "string") return placement;
-  if (isProgram(placement)) return formatProgram(placement);
-  const norms = NORMS.filter((key) => placement[key]).map(kebabCase);
-  const scales = SCALES.flatMap((key) => {
-    const scale = placement[key] ?? 1;
-    return scale === 1 ? [] : [`${kebabCase(key)}=${formatDecimal(scale)}`];
-  });
-  const learned = (placement.learnedScale ?? "none") === "none" ? [] : [`learned-scale=${placement.learnedScale}`];
-  return ["custom", ...norms, ...scales, ...learned].join(":");
+  return isProgram(placement) ? formatProgram(placement) : formatWiring(placement, formatDecimal);
 }

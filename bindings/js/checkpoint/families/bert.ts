@@ -1,7 +1,10 @@
 import { limits } from "../../limits.ts";
 import { refuse, within } from "../../schema.ts";
+import { normNames } from "../../wiring/equation.ts";
 import type { Settings } from "../settings.ts";
 import { ACTIVATIONS, type Architecture, blocks, type Family, heads, layerNorm, linear, tensor } from "./family.ts";
+
+const [attentionNorm, ffnNorm] = normNames("post");
 
 const tokenEmbedding = "embeddings.word_embeddings.weight";
 const buffers = /^embeddings\.(position_ids|token_type_ids)$/;
@@ -56,10 +59,10 @@ function readBert(settings: Settings, vocab: number, head: string, firstPosition
         ...linear("attention.self.key", "attention.k"),
         ...linear("attention.self.value", "attention.v"),
         ...linear("attention.output.dense", "attention.out"),
-        ...layerNorm("attention.output.LayerNorm", "attention.sumNorm"),
+        ...layerNorm("attention.output.LayerNorm", attentionNorm),
         ...linear("intermediate.dense", "ffn.up"),
         ...linear("output.dense", "ffn.down"),
-        ...layerNorm("output.LayerNorm", "ffn.sumNorm"),
+        ...layerNorm("output.LayerNorm", ffnNorm),
       ]),
     ],
     heads: tiedHead(settings, head),
@@ -108,10 +111,10 @@ export const distilbert: Family = {
         ...EMBEDDINGS,
         ...blocks(layers, "transformer.layer", [
           ...["q", "k", "v", "out"].flatMap((part) => linear(`attention.${part}_lin`, `attention.${part}`)),
-          ...layerNorm("sa_layer_norm", "attention.sumNorm"),
+          ...layerNorm("sa_layer_norm", attentionNorm),
           ...linear("ffn.lin1", "ffn.up"),
           ...linear("ffn.lin2", "ffn.down"),
-          ...layerNorm("output_layer_norm", "ffn.sumNorm"),
+          ...layerNorm("output_layer_norm", ffnNorm),
         ]),
       ],
       heads: tiedHead(settings, "vocab_projector"),

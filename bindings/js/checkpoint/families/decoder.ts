@@ -1,7 +1,9 @@
 // What Llama and its descendants share: RMSNorm, RoPE, a gated feed-forward sublayer, and their tensors' names.
+
 import { limits } from "../../limits.ts";
 import { refuse, within } from "../../schema.ts";
 import type { ModelConfig } from "../../types/model.ts";
+import { normNames } from "../../wiring/equation.ts";
 import type { Settings } from "../settings.ts";
 import { ACTIVATIONS, type Architecture, blocks, type Family, heads, linear, tensor } from "./family.ts";
 import { readRope, ropeSection } from "./rope.ts";
@@ -14,19 +16,11 @@ const GATED_ACTIVATIONS = Object.fromEntries(
   Object.entries(ACTIVATIONS).flatMap(([name, curve]) => (GATED[curve] ? [[name, GATED[curve]] as const] : [])),
 );
 
-/** Each preset as a line for one sublayer, and its norms in the order of their calls. */
+/** Each preset as a line for one sublayer. */
 const WIRINGS = {
-  pre: { label: "Pre-norm", line: (call: (h: string) => string) => `x = x + ${call("norm(x)")}`, norms: ["inputNorm"] },
-  branch: {
-    label: "Branch norm",
-    line: (call: (h: string) => string) => `x = x + norm(${call("x")})`,
-    norms: ["branchNorm"],
-  },
-  sandwich: {
-    label: "Sandwich",
-    line: (call: (h: string) => string) => `x = x + norm(${call("norm(x)")})`,
-    norms: ["inputNorm", "branchNorm"],
-  },
+  pre: { label: "Pre-norm", line: (call: (h: string) => string) => `x = x + ${call("norm(x)")}` },
+  branch: { label: "Branch norm", line: (call: (h: string) => string) => `x = x + norm(${call("x")})` },
+  sandwich: { label: "Sandwich", line: (call: (h: string) => string) => `x = x + norm(${call("norm(x)")})` },
 };
 
 /** What sets one family apart. The sizes are transformers' defaults for keys that a config leaves out. */
@@ -74,8 +68,8 @@ function readHeads(settings: Settings, decoder: Decoder, width: number) {
 
 /** A preset where all layers are alike, and otherwise the same wiring as a program. */
 function wiringOf(preset: keyof typeof WIRINGS, { condition }: Sliding) {
-  const { label, line, norms } = WIRINGS[preset];
-  const byRole = ["attention", "ffn"].flatMap((sublayer) => norms.map((norm) => `${sublayer}.${norm}`));
+  const { label, line } = WIRINGS[preset];
+  const byRole = normNames(preset);
   if (condition === undefined) return { placement: preset, normNames: byRole };
   const program = [line((h) => `attention(${h}, sliding=${condition})`), line((h) => `ffn(${h})`)].join("\n");
   return {

@@ -1,7 +1,10 @@
 import { limits } from "../../limits.ts";
 import { refuse, within } from "../../schema.ts";
+import { normNames } from "../../wiring/equation.ts";
 import { ACTIVATIONS, blocks, type Family, heads, layerNorm, linear, tensor } from "./family.ts";
 import { readRope, ropeSection } from "./rope.ts";
+
+const [attentionNorm, ffnNorm] = normNames("pre");
 
 const tokenEmbedding = "embed_in.weight";
 
@@ -67,10 +70,10 @@ export const gptNeox: Family = {
       tensors: [
         tensor(tokenEmbedding, "embed.tokens"),
         ...blocks(layers, "layers", [
-          ...layerNorm("input_layernorm", isParallel ? "norm1" : "attention.inputNorm"),
+          ...layerNorm("input_layernorm", isParallel ? "norm1" : attentionNorm),
           ...(hasBias ? ["weight", "bias"] : ["weight"]).map(qkv),
           ...linear("attention.dense", "attention.out", hasBias),
-          ...layerNorm("post_attention_layernorm", isParallel ? "norm2" : "ffn.inputNorm"),
+          ...layerNorm("post_attention_layernorm", isParallel ? "norm2" : ffnNorm),
           ...linear("mlp.dense_h_to_4h", "ffn.up"),
           ...linear("mlp.dense_4h_to_h", "ffn.down"),
         ]),

@@ -1,5 +1,8 @@
 import { limits } from "../../limits.ts";
+import { normNames } from "../../wiring/equation.ts";
 import { ACTIVATIONS, blocks, type Family, heads, layerNorm, type TensorRule, tensor } from "./family.ts";
+
+const [attentionNorm, ffnNorm] = normNames("pre");
 
 const tokenEmbedding = "wte.weight";
 
@@ -40,10 +43,10 @@ export const gpt2: Family = {
         tensor(tokenEmbedding, "embed.tokens"),
         tensor("wpe.weight", "embed.positions"),
         ...blocks(layers, "h", [
-          ...layerNorm("ln_1", "attention.inputNorm"),
+          ...layerNorm("ln_1", attentionNorm),
           ...conv1d("attn.c_attn", "attention.q", "attention.k", "attention.v"),
           ...conv1d("attn.c_proj", "attention.out"),
-          ...layerNorm("ln_2", "ffn.inputNorm"),
+          ...layerNorm("ln_2", ffnNorm),
           ...conv1d("mlp.c_fc", "ffn.up"),
           ...conv1d("mlp.c_proj", "ffn.down"),
         ]),
