@@ -36,8 +36,8 @@ test.each(FIGURES)("no option that %s calls unused changes its result", async (f
   }
   if (String(changes) === String(new URLSearchParams(`view=${figure}`))) return;
   const [before, after] = await Promise.all([`view=${figure}`, String(changes)].map((link) => computeLink(lab, link)));
-  // Times differ from run to run, and a study repeats its options, in full and as each run's key.
+  // Times differ from run to run, also in words, and a study repeats its options, in full and as each run's key.
   const numbersOf = ({ result }) =>
-    JSON.parse(JSON.stringify(result, (key, value) => (/seconds|^train$|^key$/i.test(key) ? null : value)));
+    JSON.parse(JSON.stringify(result, (key, value) => (/seconds|^limits$|^train$|^key$/i.test(key) ? null : value)));
   expect(numbersOf(after)).toEqual(numbersOf(before));
 });

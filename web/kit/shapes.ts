@@ -1,7 +1,21 @@
-// What a view describes its result with, so that a saved one can be checked before it is drawn.
+// The one description of a view's result. Its type is inferred from it, and a saved result is checked against it.
 import * as v from "valibot";
 
-export { array as list, boolean, looseObject as object, nullable, optional, picklist as oneOf } from "valibot";
+export { array as list, boolean, type InferOutput as TypeOf, nullable, optional, picklist as oneOf } from "valibot";
+
+/** Further fields are kept, since they are part of the public result, but no figure can read them. */
+export const object = v.looseObject as unknown as typeof v.object;
+
+/**
+ * For a type that the module describes, of which a figure reads these `fields`: `fromModule<Monitor>()({ … })`. It
+ * compiles only if every value of that type passes.
+ */
+export const fromModule =
+  <Type>() =>
+  <Fields extends v.ObjectEntries>(
+    fields: Fields & (Type extends v.InferOutput<v.ObjectSchema<Fields, undefined>> ? unknown : never),
+  ) =>
+    v.looseObject(fields) as unknown as v.GenericSchema<unknown, Type>;
 
 export const number = v.union([v.number(), v.nan()]);
 export const numbers = v.array(number);

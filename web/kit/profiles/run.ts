@@ -1,4 +1,5 @@
-import type { Placement, Profile, TextModelConfig, XiongModel } from "normlab";
+import type { Placement, TextModelConfig } from "normlab";
+import * as is from "../shapes.ts";
 
 /** One model to profile over several seeds: on `text`, or without one in the paper's simplified set-up. */
 export interface Trial {
@@ -18,17 +19,22 @@ export const MEASURED = [
   "downGradient",
 ] as const;
 
-export type Measures = Pick<Profile, (typeof MEASURED)[number] | "allStreamsGradient" | "updateSize">;
+const measures = is.object({
+  ...is.each(is.numbers, ...MEASURED),
+  allStreamsGradient: is.optional(is.numbers),
+  updateSize: is.number,
+});
+export type Measures = is.TypeOf<typeof measures>;
 
 /** A trial's outcome so far. */
-export interface Run {
-  placement: Placement;
-  layers: number;
+export const runShape = is.object({
+  placement: is.placement,
+  layers: is.number,
   /** How many seeds `mean` and `std` cover. */
-  seeds: number;
-  mean: Measures;
-  std: Measures;
-  overflowLayer: number | null;
+  seeds: is.number,
+  ...is.each(measures, "mean", "std"),
+  ...is.overflow,
   /** Which of the two models of Xiong et al. 2020 this is, if it meets all of that paper's assumptions. */
-  paperModel: XiongModel | null;
-}
+  paperModel: is.nullable(is.oneOf(["Pre-LN", "Post-LN"])),
+});
+export type Run = is.TypeOf<typeof runShape>;

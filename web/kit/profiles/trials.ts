@@ -1,27 +1,9 @@
 import { sum } from "d3-array";
 import type { Lab, Placement } from "normlab";
-import {
-  type Computation,
-  formatPlacement,
-  is,
-  jobsIn,
-  literal,
-  secondsOfModel,
-  textCode,
-  variable,
-} from "../index.ts";
+import { type Computation, formatPlacement, jobsIn, literal, secondsOfModel, textCode, variable } from "../index.ts";
 import { MEASURED, type Run, type Trial } from "./run.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("profiles");
-
-const measures = is.object({
-  ...is.each(is.numbers, ...MEASURED),
-  allStreamsGradient: is.optional(is.numbers),
-  updateSize: is.number,
-});
-const paperModel = is.nullable(is.oneOf(["Pre-LN", "Post-LN"]));
-const spread = { ...is.each(is.number, "layers", "seeds"), mean: measures, std: measures };
-export const runsShape = is.list(is.object({ placement: is.placement, ...spread, ...is.overflow, paperModel }));
 
 export function withPlacement<Item extends { placement: Placement }>(items: Item[], placement: Placement): Item[] {
   return items.filter((item) => formatPlacement(item.placement) === formatPlacement(placement));

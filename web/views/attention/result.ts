@@ -1,25 +1,31 @@
-import { type AttentionInside, NormlabError, type ResolvedConfig, type Task } from "normlab";
+import { NormlabError, type ResolvedConfig } from "normlab";
+import * as is from "../../kit/shapes.ts";
 
 /** More would be too small to label. */
 export const MOST_TOKENS = 48;
 /** In all the pictures of one result. */
 export const NUMBERS_KEPT = 4e6;
 
-export interface Moment extends AttentionInside {
-  step: number;
+const grid = is.list(is.numbers);
+const moment = is.object({
+  step: is.number,
   /** Held out: the loss on a text, or the accuracy on a task. Null for a file. */
-  score: number | null;
-}
+  score: is.nullable(is.number),
+  heads: is.list(is.list(is.object({ weights: grid, ...is.each(is.number, "maxScore", "peak", "stripe") }))),
+  similarity: is.list(is.object({ cosines: grid, mean: is.number })),
+});
+export type Moment = is.TypeOf<typeof moment>;
 
-export interface Result {
+export const shape = is.object({
   /** What the model reads, and the same as ids. */
-  tokens: string[];
-  ids: number[];
-  task: "text" | Task;
+  tokens: is.list(is.text),
+  ids: is.numbers,
+  task: is.oneOf(["text", "induction", "chains"]),
   /** Whether a token sees only those up to itself. */
-  causal: boolean;
-  frames: Moment[];
-}
+  causal: is.boolean(),
+  frames: is.list(moment),
+});
+export type Result = is.TypeOf<typeof shape>;
 
 type Sizes = Pick<ResolvedConfig, "layers" | "heads" | "context">;
 

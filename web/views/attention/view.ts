@@ -1,17 +1,10 @@
-import { defineView, is } from "../../kit/index.ts";
+import { defineView } from "../../kit/index.ts";
 import { snapshotStyles } from "../../kit/snapshots/controls.ts";
 import { compute, cost } from "./compute.ts";
 import { AttentionController, controllerStyles } from "./controller.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
-
-const grid = is.list(is.numbers);
-const frame = is.object({
-  step: is.number,
-  score: is.nullable(is.number),
-  heads: is.list(is.list(is.object({ weights: grid, ...is.each(is.number, "maxScore", "peak", "stripe") }))),
-  similarity: is.list(is.object({ cosines: grid, mean: is.number })),
-});
+import { shape } from "./result.ts";
 
 export default defineView({
   title: "Inside a block",
@@ -21,13 +14,7 @@ export default defineView({
   styles: [...snapshotStyles, controllerStyles],
   cost,
   compute,
-  shape: is.object({
-    tokens: is.list(is.text),
-    ids: is.numbers,
-    task: is.oneOf(["text", "induction", "chains"]),
-    causal: is.boolean(),
-    frames: is.list(frame),
-  }),
+  shape,
   present,
   controller: (host) => new AttentionController(host),
 });

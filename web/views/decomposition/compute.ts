@@ -1,8 +1,14 @@
 import type { Decomposition } from "normlab";
-import { type Calls, type Computation, runCalls, stackOf } from "../../kit/index.ts";
+import { type Calls, type Computation, is, runCalls, stackOf } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
 
-export type Result = Decomposition & { inputDescription: string | null };
+export const shape = is.object({
+  ...is.each(is.numbers, "totals", "contributionNorms"),
+  contributions: is.list(is.numbers),
+  ...is.overflow,
+  inputDescription: is.nullable(is.text),
+});
+export type Result = is.TypeOf<typeof shape>;
 
 export function callsOf(settings: Settings): Calls<"residualDecomposition"> {
   return { name: "residualDecomposition", each: [stackOf(settings)], matrix: settings.input };

@@ -1,5 +1,5 @@
-import { costOfCalls, defineView, is } from "../../kit/index.ts";
-import { callsOf, compute } from "./compute.ts";
+import { costOfCalls, defineView } from "../../kit/index.ts";
+import { callsOf, compute, shape } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
 
@@ -9,11 +9,6 @@ export default defineView({
   options,
   cost: (settings, lab) => costOfCalls(callsOf(settings), lab),
   compute,
-  shape: is.object({
-    ...is.each(is.numbers, "totals", "contributionNorms"),
-    contributions: is.list(is.numbers),
-    ...is.overflow,
-    inputDescription: is.nullable(is.text),
-  }),
+  shape,
   present,
 });

@@ -1,5 +1,5 @@
 import { defineView, is } from "../../kit/index.ts";
-import { runsShape } from "../../kit/profiles/trials.ts";
+import { runShape } from "../../kit/profiles/run.ts";
 import { compute, cost, pytorch } from "./compute.ts";
 import { Designer, linkWithDrafts } from "./controller.ts";
 import { options } from "./options.ts";
@@ -20,7 +20,7 @@ export default defineView({
   shape: is.object({
     preset: is.nullable(is.text),
     blocks: is.list(is.wiring),
-    runs: runsShape,
+    runs: is.list(runShape),
     program: is.optional(is.text),
     wires: is.optional(wires),
   }),

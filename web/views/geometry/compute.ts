@@ -1,18 +1,25 @@
 import { range, sum } from "d3-array";
-import type { Lab, NormProbe, NormProbeOptions, Placement, TrainOptions, Walk } from "normlab";
-import { type Computation, jobsIn, modelConfig, secondsOfModel } from "../../kit/index.ts";
+import type { Lab, NormProbe, NormProbeOptions, Placement, TrainOptions } from "normlab";
+import { type Computation, is, jobsIn, modelConfig, secondsOfModel } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
 import { denoised, length, times, unit, type Vector } from "./space.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("geometry");
 
-export type Probe = NormProbe & { vector: readonly number[] };
+const probe = is.object({ ...is.each(is.numbers, "vector", "centred", "output", "kept", "passed"), factor: is.number });
+const move = is.object({
+  kind: is.oneOf(["update", "norm", "scale", "curve"]),
+  ...is.each(is.number, "block", "length", "distance", "turn", "cosineWithStart"),
+});
+const walk = is.object({ placement: is.placement, start: is.number, moves: is.list(move) });
 
-export interface Result {
+export const shape = is.object({
   /** The reader's vector, and then its direction at lengths from 0.1 to 10. Empty for a walk. */
-  probes: Probe[];
-  walks: (Walk & { placement: Placement })[];
-}
+  probes: is.list(probe),
+  walks: is.list(walk),
+});
+export type Result = is.TypeOf<typeof shape>;
+export type Probe = is.TypeOf<typeof probe>;
 
 export function probeOptions({ vector, gradient, norm }: Settings): NormProbeOptions {
   const sweep = length(vector) > 0 ? range(-16, 17).map((step) => times(10 ** (step / 16), unit(vector))) : [];
@@ -24,7 +31,7 @@ function probeOf(probe: NormProbe, vector: Vector, gradient: Vector): Probe {
   const { centred, output, kept, passed, factor } = probe;
   const gain = Number.isFinite(factor) ? factor : 1;
   return {
-    vector,
+    vector: [...vector],
     ...probe,
     centred: denoised(centred, length(vector)),
     output: denoised(output, gain * length(vector)),

@@ -1,16 +1,9 @@
-import { defineView, is } from "../../kit/index.ts";
-import { compute, cost } from "./compute.ts";
+import { defineView } from "../../kit/index.ts";
+import { compute, cost, shape } from "./compute.ts";
 import { handleStyles } from "./handles.ts";
 import { normFigure } from "./norm-figure.ts";
 import { options } from "./options.ts";
 import { walkFigure } from "./walk-figure.ts";
-
-const probe = is.object({ ...is.each(is.numbers, "vector", "centred", "output", "kept", "passed"), factor: is.number });
-const move = is.object({
-  kind: is.oneOf(["update", "norm", "scale", "curve"]),
-  ...is.each(is.number, "block", "length", "distance", "turn", "cosineWithStart"),
-});
-const walk = is.object({ placement: is.placement, start: is.number, moves: is.list(move) });
 
 export default defineView({
   title: "What a norm does",
@@ -20,7 +13,7 @@ export default defineView({
   styles: handleStyles,
   cost,
   compute,
-  shape: is.object({ probes: is.list(probe), walks: is.list(walk) }),
+  shape,
   present: (result, settings, change) =>
     settings.mode === "norm" ? normFigure(result, settings, change) : walkFigure(result, settings),
 });

@@ -1,6 +1,6 @@
 import type { Lab, Placement } from "normlab";
-import { type Computation, modelConfig } from "../../kit/index.ts";
-import type { Measures, Run, Trial } from "../../kit/profiles/run.ts";
+import { type Computation, is, modelConfig } from "../../kit/index.ts";
+import { type Measures, type Run, runShape, type Trial } from "../../kit/profiles/run.ts";
 import { runTrials, withPlacement } from "../../kit/profiles/trials.ts";
 import { type Field, fieldOf } from "../../kit/result-field.ts";
 import type { Settings } from "./options.ts";
@@ -19,18 +19,19 @@ export const swept = (measures: Measures, statistic: keyof typeof SWEPT) =>
 const FITTED = ["lastGradient", "firstGradient", "updateSize"] as const;
 
 /** statistic ≈ coefficient · layers^slope */
-export interface Fit {
-  placement: Placement;
-  statistic: keyof typeof SWEPT;
-  slope: number;
-  coefficient: number;
-}
+const fit = is.object({
+  placement: is.placement,
+  statistic: is.oneOf(FITTED),
+  ...is.each(is.number, "slope", "coefficient"),
+});
+export type Fit = is.TypeOf<typeof fit>;
 
-export interface Result {
-  runs: Run[];
+export const shape = is.object({
+  runs: is.list(runShape),
   /** Empty unless a depth sweep has ended. */
-  fits: Fit[];
-}
+  fits: is.list(fit),
+});
+export type Result = is.TypeOf<typeof shape>;
 
 /** Lemma 2 bounds an expectation, so its test needs many seeds. */
 function automaticSeeds({ setup, mode }: Settings): number {

@@ -1,4 +1,4 @@
-import { defineView, type Figure, is } from "../../kit/index.ts";
+import { defineView, type Figure } from "../../kit/index.ts";
 import {
   bandsNote,
   labelRuns,
@@ -8,8 +8,8 @@ import {
   UPDATE_NOTE,
   updateFacts,
 } from "../../kit/profiles/layer-figure.ts";
-import { costOfTrials, runsShape, trialsCode } from "../../kit/profiles/trials.ts";
-import { compute, type Result, trialsOf } from "./compute.ts";
+import { costOfTrials, trialsCode } from "../../kit/profiles/trials.ts";
+import { compute, type Result, shape, trialsOf } from "./compute.ts";
 import { options, type Settings } from "./options.ts";
 import { lemmaPanel, lemmaVerdict, PAPER_SETUP } from "./predictions.ts";
 import { sweepFigure } from "./sweep-figure.ts";
@@ -30,8 +30,6 @@ function layerFigure(result: Result, { placements, setup, log }: Settings): Omit
   };
 }
 
-const fit = is.object({ placement: is.placement, statistic: is.text, slope: is.number, coefficient: is.number });
-
 export default defineView({
   title: "Gradients at initialisation",
   description:
@@ -39,7 +37,7 @@ export default defineView({
   options,
   cost: (settings, lab) => costOfTrials(trialsOf(settings), lab),
   compute,
-  shape: is.object({ runs: runsShape, fits: is.list(fit) }),
+  shape,
   present: (result, settings) => ({
     ...(settings.mode === "layers" ? layerFigure : sweepFigure)(result, settings),
     code: () => trialsCode(trialsOf(settings)),

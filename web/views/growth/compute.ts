@@ -1,12 +1,16 @@
 import type { Growth, Placement, ProfileSummary } from "normlab";
-import { type Calls, type Computation, modelConfig, runCalls, stackOf } from "../../kit/index.ts";
+import { type Calls, type Computation, is, modelConfig, runCalls, stackOf } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
 
-export interface Result {
-  runs: (Growth & { placement: Placement })[];
+const ends = is.each(is.number, "afterFinalNorm", "sqrtWidth");
+const run = is.object({ placement: is.placement, magnitudes: is.numbers, ...ends, ...is.overflow });
+
+export const shape = is.object({
+  runs: is.list(run),
   /** What was read from the reader's matrix, if there is one. */
-  inputDescription: string | null;
-}
+  inputDescription: is.nullable(is.text),
+});
+export type Result = is.TypeOf<typeof shape>;
 
 export function callsOf(settings: Settings): Calls<"activationGrowth" | "profile"> {
   const { stack, placements, layers, seed, text, input } = settings;

@@ -1,10 +1,7 @@
-import { costOfCalls, defineView, is } from "../../kit/index.ts";
-import { callsOf, compute } from "./compute.ts";
+import { costOfCalls, defineView } from "../../kit/index.ts";
+import { callsOf, compute, shape } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
-
-const ends = is.each(is.number, "afterFinalNorm", "sqrtWidth");
-const run = is.object({ placement: is.placement, magnitudes: is.numbers, ...ends, ...is.overflow });
 
 export default defineView({
   title: "Activation growth",
@@ -13,6 +10,6 @@ export default defineView({
   options,
   cost: (settings, lab) => costOfCalls(callsOf(settings), lab),
   compute,
-  shape: is.object({ runs: is.list(run), inputDescription: is.nullable(is.text) }),
+  shape,
   present,
 });

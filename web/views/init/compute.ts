@@ -4,6 +4,7 @@ import {
   type Computation,
   codeOfCalls,
   costOfCalls,
+  is,
   jobsIn,
   literal,
   modelConfig,
@@ -16,8 +17,15 @@ import type { Settings } from "./options.ts";
 const jobs = jobsIn<typeof Jobs>("init");
 export const INITS = ["normal", "gpt2"] as const;
 
-export type Variance = ReturnType<typeof varianceOf>;
-export type Result = Record<(typeof INITS)[number], Variance> & { weights: ReturnType<typeof Jobs.weights> };
+const byLayer = is.each(is.numbers, "streamVariance", "streamVarianceStd", "predictedVariance");
+const variance = is.object({ ...byLayer, branchVariance: is.number, ...is.overflow });
+const histogram = is.object({ std: is.number, edges: is.numbers, counts: is.numbers });
+const scales = is.each(is.number, "std", "residualScale", "scaledStd");
+const weights = is.object({ ...scales, attentionProj: histogram, ffProj: histogram });
+
+export const shape = is.object({ ...is.each(variance, ...INITS), weights });
+export type Result = is.TypeOf<typeof shape>;
+export type Variance = is.TypeOf<typeof variance>;
 
 function callsOf(settings: Settings): Calls<"profile"> {
   const { layers, std, seed, seeds, text } = settings;
@@ -32,7 +40,7 @@ function callsOf(settings: Settings): Calls<"profile"> {
   return { name: "profile", each: models.map((model) => ({ model, text, batchSize: 2, seeds })) };
 }
 
-function varianceOf({ mean, std, overflowLayer }: ProfileSummary) {
+function varianceOf({ mean, std, overflowLayer }: ProfileSummary): Variance {
   const { streamVariance, predictedVariance, branchVariance } = mean;
   return { streamVariance, streamVarianceStd: std.streamVariance, predictedVariance, branchVariance, overflowLayer };
 }

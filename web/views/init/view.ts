@@ -1,13 +1,7 @@
-import { defineView, is } from "../../kit/index.ts";
-import { compute, cost } from "./compute.ts";
+import { defineView } from "../../kit/index.ts";
+import { compute, cost, shape } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
-
-const byLayer = is.each(is.numbers, "streamVariance", "streamVarianceStd", "predictedVariance");
-const variance = is.object({ ...byLayer, branchVariance: is.number, ...is.overflow });
-const histogram = is.object({ std: is.number, edges: is.numbers, counts: is.numbers });
-const scales = is.each(is.number, "std", "residualScale", "scaledStd");
-const weights = is.object({ ...scales, attentionProj: histogram, ffProj: histogram });
 
 export default defineView({
   title: "Initialisation",
@@ -16,6 +10,6 @@ export default defineView({
   options,
   cost,
   compute,
-  shape: is.object({ normal: variance, gpt2: variance, weights }),
+  shape,
   present,
 });

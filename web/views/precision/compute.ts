@@ -1,13 +1,16 @@
 import type { Lab, Placement, Precision } from "normlab";
-import { type Calls, type Computation, runCalls, stackOf } from "../../kit/index.ts";
+import { type Calls, type Computation, is, runCalls, stackOf } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
 
 /** One layer has few elements, so its share of lost updates is noisy. This many means show the trend. */
 const MEANS = 20;
 
-export interface Result {
-  runs: (Precision & { placement: Placement; meanLostUpdates: ReturnType<typeof localMeans> })[];
-}
+const byLayer = is.each(is.numbers, "error", "inputOnlyError", "lostUpdates", "largest");
+const meanLostUpdates = is.list(is.object(is.each(is.number, "first", "last", "mean")));
+const run = is.object({ placement: is.placement, ...byLayer, meanLostUpdates, formatMax: is.number, ...is.overflow });
+
+export const shape = is.object({ runs: is.list(run) });
+export type Result = is.TypeOf<typeof shape>;
 
 export function callsOf(settings: Settings): Calls<"precision"> {
   const { placements, format, branchGain } = settings;

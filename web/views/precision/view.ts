@@ -1,11 +1,7 @@
-import { costOfCalls, defineView, is } from "../../kit/index.ts";
-import { callsOf, compute } from "./compute.ts";
+import { costOfCalls, defineView } from "../../kit/index.ts";
+import { callsOf, compute, shape } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
-
-const byLayer = is.each(is.numbers, "error", "inputOnlyError", "lostUpdates", "largest");
-const meanLostUpdates = is.list(is.object(is.each(is.number, "first", "last", "mean")));
-const run = is.object({ placement: is.placement, ...byLayer, meanLostUpdates, formatMax: is.number, ...is.overflow });
 
 export default defineView({
   title: "Precision",
@@ -14,6 +10,6 @@ export default defineView({
   options,
   cost: (settings, lab) => costOfCalls(callsOf(settings), lab),
   compute,
-  shape: is.object({ runs: is.list(run) }),
+  shape,
   present,
 });

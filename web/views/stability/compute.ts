@@ -1,23 +1,14 @@
 import { sum } from "d3-array";
-import type { Lab, Placement, PlacementComparison, StabilityCell } from "normlab";
+import type { Lab, Placement, StabilityCell } from "normlab";
 import { type Computation, jobsIn, secondsOfModel, type Work } from "../../kit/index.ts";
 import { fieldOf, type WithField } from "../../kit/result-field.ts";
 import { evaluationSteps } from "../../kit/training/options.ts";
 import { trainOptionsOf } from "../../kit/training/overrides.ts";
 import { checkAxes, columnsOf, type GridAxis, gridOptions, rowsOf } from "./axes.ts";
 import { isComparison, type Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("stability");
-
-export interface Result {
-  /** Those trained so far, in the plan's order. */
-  cells: StabilityCell[];
-  finished: boolean;
-  /** In a finished comparison. */
-  comparison: PlacementComparison | null;
-  /** In a finished league table: the measured time of a training step, for each placement. */
-  stepSeconds?: number[];
-}
 
 export type GridCell = WithField<StabilityCell>;
 

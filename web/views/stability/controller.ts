@@ -3,8 +3,9 @@ import { describePlacements, formatCount, plural } from "../../kit/charts/index.
 import type { Compute, Controller, ViewHost } from "../../kit/index.ts";
 import { type Invitation, transport, verdictRule } from "../../kit/training/transport.ts";
 import { columnsOf, rowsOf } from "./axes.ts";
-import { compute, type Result, shareDone } from "./compute.ts";
+import { compute, shareDone } from "./compute.ts";
 import { isComparison, type Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 const cellCount = (settings: Settings) =>
   settings.placements.length * columnsOf(settings).values.length * rowsOf(settings).values.length;

@@ -15,7 +15,7 @@ import type { Panel, Table } from "../../kit/index.ts";
 import { tableOf } from "../../kit/numbers-shown.ts";
 import { unasked } from "../../kit/result-field.ts";
 import { type Contender, rangeInWords } from "./comparison.ts";
-import type { Result } from "./compute.ts";
+import type { Result } from "./result.ts";
 
 export interface Entry extends Contender {
   /** "3=" for the third and for those below it with no clear gap to it. Null with no working rate. */

@@ -1,7 +1,7 @@
 import type { Controller, ViewHost } from "../../kit/index.ts";
 import { GridController } from "./controller.ts";
 import { isStudy, type Settings } from "./options.ts";
-import type { Result } from "./study/compute.ts";
+import type { Result } from "./result.ts";
 import { StudyController } from "./study/controller.ts";
 
 /** Passes each call to a grid's controller or a study's, as the settings stand. */

@@ -10,11 +10,12 @@ import { maskWarning } from "../../kit/training/options.ts";
 import { withDataAsCode } from "../../kit/training/overrides.ts";
 import { columnsOf, type GridAxis, gridOptions, rowsOf } from "./axes.ts";
 import { comparisonFacts, comparisonPanel, contenders } from "./comparison.ts";
-import { cellsOf, type GridCell, type Result } from "./compute.ts";
+import { cellsOf, type GridCell } from "./compute.ts";
 import { baselinesOf, curvePanels, sweepPanels, whereIs } from "./curves.ts";
 import { gridChart, type Slot } from "./grid-chart.ts";
 import { leagueEntries, leagueNote, leaguePanel, leagueTable } from "./league.ts";
 import { type CellName, cellKey, isComparison, nameOf, type Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 type Change = (settings: Partial<Settings>) => void;
 

@@ -1,14 +1,15 @@
 import { css } from "lit";
-import { type Computation, defineView, is } from "../../kit/index.ts";
-import { guessesShape } from "../../kit/training/guesses.ts";
+import { type Computation, defineView } from "../../kit/index.ts";
 import { transportStyles } from "../../kit/training/transport.ts";
 import { uses } from "./axes.ts";
 import { compute, cost } from "./compute.ts";
 import { controllerOf } from "./modes.ts";
 import { isStudy, options } from "./options.ts";
 import { present } from "./present.ts";
+import type { Result } from "./result.ts";
+import { shape } from "./result.ts";
 import * as study from "./study/compute.ts";
-import { present as presentStudy, progressShape, studyShape } from "./study/present.ts";
+import { present as presentStudy } from "./study/present.ts";
 
 const ownStyles = css`
   .study-files { margin-top: 10px; }
@@ -18,32 +19,6 @@ const ownStyles = css`
   [data-cell]:focus-visible .ring { stroke-opacity: 1; stroke-width: 3; stroke-dasharray: 4 2; }
 `;
 
-const scores = is.each(
-  is.number,
-  "index",
-  "panel",
-  "learningRate",
-  "value",
-  "finalLoss",
-  "heldOutLoss",
-  "letterFrequencyLoss",
-);
-const cell = is.object({
-  placement: is.placement,
-  ...scores,
-  verdict: is.verdict,
-  rule: is.text,
-  losses: is.numbers,
-  column: is.optional(is.object({ value: is.number })),
-  ...is.each(is.optional(is.number), "letterPairLoss", "finalAccuracy"),
-  accuracies: is.optional(is.numbers),
-  guesses: is.optional(is.object(guessesShape)),
-});
-const rate = is.object(is.each(is.number, "learningRate", "mean", "min", "max"));
-const workingRange = is.nullable(is.object({ from: is.number, to: is.number }));
-const ranking = is.list(is.object({ panel: is.number, rates: is.list(rate), best: is.nullable(rate), workingRange }));
-const comparison = is.nullable(is.object({ ranking, summary: is.text }));
-
 export default defineView({
   title: "Where training stops working",
   description:
@@ -51,16 +26,9 @@ export default defineView({
   options,
   styles: [transportStyles, ownStyles],
   cost: (settings, lab) => (isStudy(settings) ? study.cost : cost)(settings, lab),
-  compute: (settings, computation: Computation<study.Result>): Promise<study.Result> =>
+  compute: (settings, computation: Computation<Result>): Promise<Result> =>
     isStudy(settings) ? study.compute(settings, computation) : compute(settings, computation),
-  shape: is.object({
-    cells: is.list(cell),
-    finished: is.boolean(),
-    comparison,
-    stepSeconds: is.optional(is.numbers),
-    study: is.optional(studyShape),
-    progress: is.optional(progressShape),
-  }),
+  shape,
   present: (result, settings, change) =>
     result.study ? presentStudy(result.study, settings) : present(result, settings, change),
   controller: controllerOf,

@@ -9,13 +9,10 @@ import {
 import { formatCount, plural } from "../../../kit/charts/index.ts";
 import { type Computation, secondsOfModel } from "../../../kit/index.ts";
 import { trainOptionsOf } from "../../../kit/training/overrides.ts";
-import type { Result as GridResult } from "../compute.ts";
 import type { Settings } from "../options.ts";
+import type { Result } from "../result.ts";
 import { fileOf, optionsOf } from "./setup.ts";
 import { trainerOn } from "./trainer.ts";
-
-/** A study's result has no cells, and a progress until it has finished. */
-export type Result = GridResult & { study?: StudyResult; progress?: StudyProgress };
 
 export const studyResult = (study: StudyResult): Result => ({
   cells: [],

@@ -11,8 +11,9 @@ import {
 } from "../../../kit/index.ts";
 import { type Invitation, transport } from "../../../kit/training/transport.ts";
 import type { Settings } from "../options.ts";
+import type { Result } from "../result.ts";
 import { looksOf } from "./charts.ts";
-import { compute, openStudy, type Result, runsInWords, shareDone } from "./compute.ts";
+import { compute, openStudy, runsInWords, shareDone } from "./compute.ts";
 import { isStudyFile, settingsFromFiles } from "./opening.ts";
 import { fileOf, fileText, takesOwnText } from "./setup.ts";
 import { texTable } from "./tex.ts";
