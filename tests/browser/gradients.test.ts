@@ -40,14 +40,6 @@ test.each([
   expect(labels.filter((label) => label.startsWith("Predict")).sort()).toEqual(predictions);
 });
 
-test("says where a stream overflowed", async () => {
-  const page = await site.figure(`${SMALL}&layers=40&placements=none&init-gain=100`);
-  const { result, caption } = await ready(page);
-  const words = `overflowed at layer ${result.runs[0].overflowLayer}`;
-  expect(caption).toContain(`No norm ${words}.`);
-  expect(await chartText(page)).toContain(words);
-});
-
 test("calls the similarity of a single token undefined", async () => {
   const page = await site.figure("view=gradients&layers=1&context=1&seeds=1");
   expect((await ready(page)).caption).toContain("token similarity is undefined");

@@ -32,7 +32,7 @@ test("Steps chooses how far a paused run goes on, and its weights outlast a look
   expect((await download(page, async () => (await part(page, SAVE_RUN)).click())).name).toMatch(/step-4\.run/);
 });
 
-test("a grid outlasts another mode, and what was set there", async () => {
+test("a grid outlasts another mode, what was set there, and a mistake", async () => {
   const page = await site.figure("view=stability&width=8&context=4&depths=1&rates=0.01&steps=2");
   await press(page, "Start");
   const { result } = await finished(page);
@@ -41,6 +41,8 @@ test("a grid outlasts another mode, and what was set there", async () => {
   expect(await texts(page, ".unused")).toEqual([
     "“Seeds” and “Layers” have no effect while “Question” is “Rate against depth”.",
   ]);
+  expect((await apply(page, { steps: "many" })).state).toBe("error");
+  expect((await apply(page, { steps: 2 })).result).toEqual(result);
 });
 
 test("a reload keeps settings, typed text and predictions, also in a frame, and a link that is opened anew does not", async () => {

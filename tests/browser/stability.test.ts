@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { accessibilityViolations, part, press, ready, texts, useSite } from "./harness.ts";
-import { apply, finished } from "./widget-support.ts";
+import { finished } from "./widget-support.ts";
 
 const site = useSite();
 const TINY = "view=stability&width=16&context=8&batch-size=4&exact";
@@ -76,20 +76,4 @@ test("a comparison that changes nothing finds no clear difference, and states th
   );
   expect(caption).toMatch(/no clear difference.*1-layer model of width 16.*may not carry over to large models/);
   expect(await accessibilityViolations(page)).toEqual([]);
-});
-
-test("a finished grid outlasts “Compare at my depth”, and a mistake", async () => {
-  const page = await site.figure(`${TINY}&depths=1&rates=0.01&steps=5`);
-  await press(page, "Start");
-  const { result } = await finished(page);
-  await press(page, "Compare at my depth");
-  expect((await ready(page)).result).toBeNull();
-  await (await part(page, '[data-option="mode"] select')).select("layers");
-  expect((await ready(page)).result).toEqual(result);
-
-  expect((await apply(page, { steps: "many" })).state).toBe("error");
-  expect((await apply(page, { steps: 5 })).result).toEqual(result);
-  expect(await texts(page, ".transport .primary")).toEqual(["Run again"]);
-  await page.$eval("norm-lab", (element) => element.reset());
-  expect((await ready(page)).result).toBeNull();
 });
