@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { NormlabError } from "normlab";
+import { NormlabError, readText } from "normlab";
 import { problemText } from "../../web/kit/index.ts";
-import { labFor } from "../../web/workers/engines.ts";
 import { UsageError } from "./command.ts";
 
 export function whyUnreadable({ code, message }: NodeJS.ErrnoException, path: string): string {
@@ -19,7 +18,7 @@ export async function textAt(path: string): Promise<string> {
     throw new UsageError(whyUnreadable(error, path));
   });
   try {
-    return (await labFor(false)).readText(bytes).text;
+    return readText(bytes).text;
   } catch (cause) {
     throw new NormlabError("format", `${path}: ${problemText(cause)}`, { cause });
   }

@@ -21,6 +21,7 @@ export type { PyTorchOptions, SafetensorsOptions } from "./export/types.ts";
 export { type Lab, type LoadOptions, load } from "./lab.ts";
 export { limits } from "./limits.ts";
 export { type ModelOption, modelOptions } from "./model-options.ts";
+export { readText } from "./readers/text.ts";
 export type { MatrixReading, ReadMatrixOptions, ReadTextOptions, TextEncoding, TextReading } from "./readers/types.ts";
 export type {
   PlacementComparison,

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { editionOf, readAssignment, studentsCopy, writeAssignment } from "../../web/course/format/assignment.ts";
 import { readFormula } from "../../web/course/format/formula.ts";
-import { readNumber, readValues } from "../../web/course/format/numbers.ts";
 import { packAnswers, unpackAnswers } from "../../web/course/format/saved-answers.ts";
 import { findSubmissions, readSubmission } from "../../web/course/format/submission.ts";
 import { variantFor } from "../../web/course/format/variant.ts";
@@ -63,7 +62,20 @@ test("an id picks its variant by the documented rule, however it is typed", () =
 });
 
 describe("a formula", () => {
-  const scope = new Map([["f", { list: new Float32Array([3, 4]), none: null, word: "pre" }]]);
+  const scope = new Map([
+    [
+      "f",
+      {
+        list: new Float32Array([3, 4]),
+        steps: [
+          { step: 0, loss: 4 },
+          { step: 5, loss: 2 },
+        ],
+        none: null,
+        word: "pre",
+      },
+    ],
+  ]);
   const value = (text) => readFormula(text, ["f"]).evaluate(scope);
 
   test.each([
@@ -71,6 +83,8 @@ describe("a formula", () => {
     ["length(f.list) − mean(f.list) × 2", -2],
     ["max(f.list, 1) - f.list[-2] + sum(f.list)", 8],
     ["f.list[0] < 4 ? log10(1e3) : ln(2)", 3],
+    ["f.steps[step == 2 + 3].loss", 2],
+    ["f.none[step == 1].loss", Number.NaN],
     ["min(f.none, 1)", Number.NaN],
     ["f.none > 1 ? 1 : 2", Number.NaN],
   ])("%s is %d", (text, expected) =>
@@ -81,6 +95,7 @@ describe("a formula", () => {
     ["f.constructor", "there is no field"],
     ["f.list.length", "there is no field"],
     ["f.list[2]", "there is no entry [2]"],
+    ["f.steps[step == 1]", "no entry whose step is 1"],
     ["f.list", "not a list"],
     ["f.word + 1", 'not "pre"'],
     ["log(2)", "there is no function"],
@@ -88,16 +103,6 @@ describe("a formula", () => {
     ["1,5", "one formula"],
     ["2 *", "Expected expression"],
   ])("%s is refused", (text, message) => expect(() => value(text)).toThrow(message));
-});
-
-test("numbers are read as figures print them and as people type them", () => {
-  const typed = ["−0.43", " 0,05 ", "3.100×10⁻⁷", "3.1 x 10^-7", "10⁻⁶", "-10^2", "+1E3", "１２", "10.8 %"];
-  expect(typed.map((text) => readNumber(text, "%"))).toEqual([-0.43, 0.05, 3.1e-7, 3.1e-7, 1e-6, -100, 1000, 12, 10.8]);
-  expect(() => readNumber("1,250")).toThrow("write 1250 or 1.250");
-  for (const text of ["", "10%", "2²", "½", "1e999", "0x10", "1 2"])
-    expect(() => readNumber(text)).toThrow("not a number");
-  const range = readValues("0.1 to 0.3 by 0.1");
-  expect([range.count, range.at(2), readValues("0,5; 1,5").at(1)]).toEqual([3, "0.3", "1,5"]);
 });
 
 describe("a submission", () => {
@@ -151,17 +156,20 @@ describe("a submission", () => {
       date: 2026-03-01T10:00:00.000Z; answer a: 1%3B2; END NORMLAB SUBMISSION 5be66592`;
     expect(read(stored)).toEqual([{ a: "1;2" }]);
     expect(readSubmission(findSubmissions(stored)[0]).edition).toBe(editionOf(sample));
-    expect(unpackAnswers("1:i45WSlTSUTK0NlKKjQUA")).toEqual(new Map([["a", "1;2"]]));
+    expect(unpackAnswers("1:i45WSlTSUTK0NlKKjQUA")).toEqual(new Map([["a", { text: "1;2", time: 0 }]]));
   });
 });
 
-test("saved answers are ASCII within the room that there is, and only the longest are left out", () => {
-  const noise = (length) => createHash("shake128", { outputLength: length }).digest("base64");
-  const answers = new Map([
-    ...Array.from({ length: 100 }, (_, index) => [`q${index}`, `${index / 7}`]),
-    ["why", "语言 √2"],
-  ]);
-  const { packed, leftOut } = packAnswers(new Map([...answers, ["long", noise(4000)]]), 4096);
+test("saved answers are ASCII within the room that there is, and the longest goes back to its last copy", () => {
+  const noise = (length, seed = "") => createHash("shake128", { outputLength: length }).update(seed).digest("base64");
+  const at = (time, entries) => new Map(entries.map(([id, text]) => [id, { text, time }]));
+  const others = [...Array.from({ length: 100 }, (_, index) => [`q${index}`, `${index / 7}`]), ["why", "语言 √2"]];
+  const earlier = at(1, [...others, ["long", noise(1900)]]);
+  const { packed, cutShort } = packAnswers(new Map([...earlier, ...at(2, [["long", noise(4000)]])]), 4096, earlier);
   expect(packed).toMatch(/^[!-~]{1,4096}$/);
-  expect([unpackAnswers(packed), leftOut]).toEqual([answers, ["long"]]);
+  expect([unpackAnswers(packed), cutShort]).toEqual([earlier, ["long"]]);
+
+  const crowded = packAnswers(new Map([...earlier, ...at(2, [["more", noise(900, "more")]])]), 4096, earlier);
+  const { text } = unpackAnswers(crowded.packed).get("long");
+  expect([crowded.cutShort, noise(1900).startsWith(text), text.length > 1000]).toEqual([["long"], true, true]);
 });

@@ -7,7 +7,8 @@ import { fillIn } from "../../web/course/format/placeholders.ts";
 import { packAnswers, unpackAnswers } from "../../web/course/format/saved-answers.ts";
 import { findSubmissions, readSubmission } from "../../web/course/format/submission.ts";
 import { variantFor } from "../../web/course/format/variant.ts";
-import { gradebookCsv, sortOut } from "../../web/course/marking/gradebook.ts";
+import { sortOut } from "../../web/course/marking/entries.ts";
+import { marksCsv } from "../../web/course/marking/gradebook.ts";
 import { requireMarkable } from "../../web/course/marking/key.ts";
 import { uploadsOf } from "../../web/course/marking/uploads.ts";
 import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
@@ -72,15 +73,24 @@ fuzzTest("a mutated submission is refused, or holds what the student wrote but f
   ],
   read(input) {
     const text = input.toString();
-    expect(gradebookCsv(sample, sortOut(sample, [{ name: "file", text }]))).toMatch(/,file\r\n$/);
+    expect(marksCsv(sample, sortOut(sample, [{ name: "file", text }]))).toMatch(/,file\r\n$/);
     for (const found of findSubmissions(text)) expect(unspaced(found)).toBe(unspaced(findSubmissions(submission)[0]));
   },
 });
 
 fuzzTest("mutated saved answers are refused, or are texts", {
-  samples: [packAnswers(new Map(Object.entries({ a: "1.5", d: "Since the squares add, and add" })), 4096).packed],
+  samples: [
+    packAnswers(
+      new Map(Object.entries({ a: { text: "1.5", time: 1 }, d: { text: "Since the squares add, and add", time: 2 } })),
+      4096,
+    ).packed,
+  ],
   read: (input) =>
-    expect([...unpackAnswers(input.toString())].flat().filter((each) => typeof each !== "string")).toEqual([]),
+    expect(
+      [...unpackAnswers(input.toString())]
+        .flatMap(([id, { text }]) => [id, text])
+        .filter((each) => typeof each !== "string"),
+    ).toEqual([]),
 });
 
 const mail = `Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Disposition: attachment\n\n${submission}--b--`;

@@ -1,14 +1,13 @@
 import { readFileSync } from "node:fs";
-import { strToU8, zipSync } from "fflate";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { linksOn } from "../../bindings/figures/headless.ts";
-import { findingFor, sampleOf, secondsFor } from "../../web/course/builder/sample.ts";
+import { findingFor, sampleOf, secondsFor, workSample } from "../../web/course/builder/sample.ts";
 import { isClosed, readAssignment, studentsCopy } from "../../web/course/format/assignment.ts";
 import { variantFor } from "../../web/course/format/variant.ts";
-import { gradebookCsv, markAll, sortOut, summaryOf } from "../../web/course/marking/gradebook.ts";
-import { keysFor, requireMarkable, solversOn } from "../../web/course/marking/key.ts";
-import { uploadsOf } from "../../web/course/marking/uploads.ts";
+import { markAll, sortOut, summaryOf } from "../../web/course/marking/entries.ts";
+import { gradebookCsv, marksCsv } from "../../web/course/marking/gradebook.ts";
+import { requireMarkable, solversOn } from "../../web/course/marking/key.ts";
 import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
 import { simd } from "./engines.ts";
 import { runView } from "./run-view.ts";
@@ -16,11 +15,19 @@ import { runView } from "./run-view.ts";
 const links = linksOn(simd);
 const changed = (from: string, to: string) => readAssignment(SAMPLE.replace(from, to));
 
-async function rowsFor(files: Record<string, string>, assignment = sample) {
+const rowsOf = (csv: string) => Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
+
+function entriesFor(
+  files: Record<string, string>,
+  assignment = sample,
+  { solvers = solversOn(links, assignment), ...marking } = {},
+) {
   const uploads = Object.entries(files).map(([name, text]) => ({ name, text }));
-  const csv = gradebookCsv(assignment, await markAll(solversOn(links, assignment), assignment, uploads));
-  return Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
+  return markAll(solvers, assignment, uploads, marking);
 }
+
+const rowsFor = async (files: Record<string, string>, assignment = sample, marking = {}) =>
+  rowsOf(marksCsv(assignment, await entriesFor(files, assignment, marking)));
 
 test("each answer is held against the student's own figure, within its tolerance", async () => {
   const { seed, varied } = variantFor(sample, "s1");
@@ -54,34 +61,117 @@ test("damaged, duplicate and foreign submissions are listed with their causes, i
   const files = {
     "old.txt": submissionBy("s 1", { a: "1" }),
     "new.txt": submissionBy("S1", { a: "2" }, { date: "2026-03-02T10:00:00.000Z" }),
-    "two.csv": `"${submissionBy("s2", {}, { edition: "0" })}"\n"${submissionBy("s3").slice(0, -20)}"`,
-    "again.txt": submissionBy("s2", {}, { edition: "0" }),
+    "two.csv": `"${submissionBy("s2")}"\n"${submissionBy("s3").slice(0, -20)}"`,
+    "again.txt": submissionBy("s2"),
     "other.txt": submissionBy("s4", {}, { assignment: "Week 2" }),
-    "essay.docx": "PK\u0003\u0004\0",
+    "later.txt": submissionBy("s2", { a: "1" }, { date: "2026-03-05T10:00:00.000Z" }).replace("a: 1", "a: 2"),
+    "earlier.txt": submissionBy("s1", { a: "1" }).replace("a: 1", "a: 2"),
     "key.yaml": SAMPLE,
     "empty.txt": "",
     "page.html": '<norm-assignment></norm-assignment><script>"BEGIN NORMLAB SUBMISSION"</script>',
   };
   const rows = await rowsFor(files);
   expect(rows.map(({ student, status, file, notes }) => `${student}|${status}|${file}|${notes}`)).toEqual([
-    "s1|marked|new.txt|the latest of several that differ",
-    "s2|marked|again.txt|it answers another edition, whose figures or questions differ",
     "|foreign|empty.txt|it is empty",
-    "|foreign|essay.docx|it is not plain text in UTF-8: open it, and paste its text",
     "|foreign|key.yaml|it is an assignment, not a submission",
     "|foreign|page.html|it is the students' page, not the file that “Save as a file” gives",
     "s 1|duplicate|old.txt|it gives way to new.txt",
+    "s1|damaged|earlier.txt|it was changed after the page wrote it",
+    "s2|damaged|later.txt|it was changed after the page wrote it",
     "s2|duplicate|two.csv|it has the answers of again.txt",
     "s3|damaged|two.csv|it was cut short",
     's4|foreign|other.txt|it answers "Week 2"',
+    "s1|marked|new.txt|the latest of several that differ",
+    "s2|marked|again.txt|a later submission, in later.txt, is damaged",
   ]);
   expect(await rowsFor(Object.fromEntries(Object.entries(files).reverse()))).toEqual(rows);
 });
 
-test("the summary says when the assignment has changed under the students", () => {
-  const summary = (assignment) => summaryOf(sortOut(assignment, [{ name: "file", text: submissionBy("s1") }]));
+test("a submission to another edition has no score until the instructor asks for one", async () => {
+  const [files, edited] = [{ file: submissionBy("s1") }, changed("4 to 12", "4 to 16")];
+  const summary = (assignment) => summaryOf(sortOut(assignment, [{ name: "file", text: files.file }]));
   expect(summary(changed("0.05", "0.1"))).toBe("Marked 1 student.");
-  expect(summary(changed("4 to 12", "4 to 16"))).toMatch(/^Marked 1 student. 1 answered another edition/);
+  expect(summary(edited)).toBe("Marked 0 students. Set aside 1 of another edition.");
+  expect(await rowsFor(files, edited)).toMatchObject([{ status: "other edition", score: "", "a expected": "" }]);
+  expect(await rowsFor(files, edited, { anyEdition: true })).toMatchObject([
+    { status: "marked", "out of": "4", notes: expect.stringContaining("another edition") },
+  ]);
+  const earlier = submissionBy("s1", {}, { date: "2026-02-01T10:00:00.000Z" }, edited);
+  expect((await rowsFor({ ...files, earlier }, edited)).at(-1)).toMatchObject({
+    file: "earlier",
+    notes: "a later submission, in file, answers another edition",
+  });
+});
+
+test("a failure leaves a student without a score, changes no other, and is mended by marking again", async () => {
+  const files = { one: submissionBy("s1", { a: "0", c: "A" }), two: submissionBy("s2") };
+  const sound = await rowsFor(files);
+  const seed = String(variantFor(sample, "s1").seed);
+  const crash = () => Promise.reject(new Error("the worker crashed"));
+  const crashing = {
+    cores: 1,
+    read: (link, changes) => ({ ...links.read(link, changes), ...(changes.seed === seed && { compute: crash }) }),
+  };
+  const [solve] = solversOn(links, sample);
+  const dying = (variant) => (String(variant.seed) === seed ? crash() : solve(variant));
+  for (const solvers of [solversOn(crashing, sample), [dying]]) {
+    const entries = await entriesFor(files, sample, { solvers });
+    expect(rowsOf(marksCsv(sample, entries))).toMatchObject([
+      {
+        student: "s1",
+        status: "failed",
+        score: "",
+        "out of": "",
+        notes: expect.stringContaining("the worker crashed"),
+      },
+      sound[1],
+    ]);
+    expect(summaryOf(entries)).toBe("Marked 1 student. Marking failed for 1 student.");
+    expect(rowsOf(gradebookCsv("moodle", sample, entries))).toHaveLength(1);
+  }
+  expect(sound[0]).toMatchObject({ status: "marked", "out of": "4" });
+  for (const [from, to] of [
+    ["magnitudes[-1]\n", "magnitudes[99]\n"],
+    ["? A : B", "? 7 : 7"],
+  ])
+    expect(await rowsFor({ one: files.one }, changed(from, to))).toMatchObject([{ status: "failed", score: "" }]);
+});
+
+/** As grade/import/csv/classes/load_data.php: rows in turn, where one with no student takes the one before. */
+function moodleImport(csv: string, student: string, score: string) {
+  const grades = {};
+  let current: string;
+  for (const row of rowsOf(csv)) {
+    current = row[student] || current;
+    if (!current) return "nothing is imported";
+    grades[current] = row[score] === "" ? null : Number(row[score]);
+  }
+  return grades;
+}
+
+test("no file erases a mark in Moodle, and a gradebook's has each id as it was given", async () => {
+  const right = (id) => ({ c: variantFor(sample, id).varied.get("depth") > 8 ? "A" : "B" });
+  const ids = ["007", "AB 12", "@Zoë", "=cmd|x"];
+  const files = {
+    ...Object.fromEntries(ids.map((id) => [id, submissionBy(id, right(id))])),
+    old: submissionBy("007", {}, { date: "2026-02-01T10:00:00.000Z" }),
+    cut: submissionBy("AB 12").slice(0, -20),
+  };
+  const entries = await entriesFor(files);
+  expect(moodleImport(marksCsv(sample, entries), "student", "score")).toMatchObject({ "007": 1, "ab 12": 1 });
+  const stray = await entriesFor({ ...files, stray: "Hello" });
+  expect(moodleImport(marksCsv(sample, stray), "student", "score")).toBe("nothing is imported");
+  expect(gradebookCsv("moodle", sample, stray)).toBe(
+    "\ufeffStudent,Week 1\r\n007,1\r\n'=cmd|x,1\r\n@Zoë,1\r\nAB 12,1\r\n",
+  );
+  expect(gradebookCsv("canvas", sample, stray).split("\r\n").slice(0, 2)).toEqual([
+    "\ufeffStudent,ID,SIS User ID,SIS Login ID,Section,Week 1",
+    "007,,007,007,,1",
+  ]);
+
+  const excusing = changed("answer: shallow", "answer: ln(0) * shallow");
+  const excused = await entriesFor({ file: submissionBy("s1", right("s1")) }, excusing);
+  expect(rowsOf(gradebookCsv("moodle", excusing, excused))).toEqual([{ Student: "s1", "Week 1": "2" }]);
 });
 
 test("a spreadsheet runs nothing that a student wrote, and still sees a negative number", async () => {
@@ -93,39 +183,6 @@ test("a spreadsheet runs nothing that a student wrote, and still sees a negative
 test("an answer that is undefined for a student counts for nothing, and says so", async () => {
   const [row] = await rowsFor({ file: submissionBy("s1") }, changed("answer: shallow", "answer: ln(0) * shallow"));
   expect(row).toMatchObject({ "out of": "2", "a points": "", notes: expect.stringContaining("a: not marked") });
-});
-
-test("a zip file gives its files without the clutter, and a broken one its cause", async () => {
-  const zip = zipSync({ "Ada_1/text.html": strToU8("é"), "__MACOSX/._a": strToU8("x"), "Bo/": {} });
-  expect(await uploadsOf("all.zip", new Blob([zip]))).toEqual([{ name: "all.zip/Ada_1/text.html", text: "é" }]);
-  expect(await uploadsOf("all.zip", new Blob([zip.slice(0, 50)]))).toEqual([
-    { name: "all.zip", problem: "invalid zip data" },
-  ]);
-});
-
-test("a saved mail gives its text and what is attached, also inside a zip file", async () => {
-  const mail = (body: string) => `Content-Type: multipart/mixed; boundary=b
-
---b
-Content-Type: text/plain; charset=iso-8859-1
-Content-Transfer-Encoding: quoted-printable
-
-${body.replaceAll("ë", "=EB").replaceAll("SUBMIS", "SUB=\nMIS")}
---b
-Content-Type: application/zip; name=mine.zip
-Content-Transfer-Encoding: base64
-
-${Buffer.from(zipSync({ "a.txt": strToU8("é") })).toString("base64")}
---b--`;
-  const text = submissionBy("zoë");
-  const zip = zipSync({ "1.eml": strToU8(mail(text)), "2.eml": strToU8(mail("It is attached.")) });
-  expect(await uploadsOf("all.zip", new Blob([zip]))).toEqual([
-    { name: "all.zip/1.eml", text: expect.stringContaining(text) },
-    { name: "all.zip/1.eml/mine.zip/a.txt", text: "é" },
-    { name: "all.zip/2.eml/mine.zip/a.txt", text: "é" },
-  ]);
-  const [, deepest] = await uploadsOf("more.zip", new Blob([zipSync({ "all.zip": zip })]));
-  expect(deepest).toEqual({ name: "more.zip/all.zip/1.eml/mine.zip", problem: "it lies too deep: unzip it first" });
 });
 
 test("an assignment that cannot be marked is refused before any work", () => {
@@ -141,18 +198,27 @@ test("an assignment that cannot be marked is refused before any work", () => {
   ).toThrow("a model's files");
 });
 
-test("the builder warns of an answer that is the same for everyone, or undefined for some", async () => {
-  async function finding(answer: string) {
+test("the builder warns of an answer that is the same for everyone, near zero, misplaced or missing", async () => {
+  async function finding(answer: string, more = {}) {
     const assignment = changed("shallow.runs[0].magnitudes[-1]\n", `${answer}\n`);
-    const keys = await keysFor(solversOn(links, assignment), sampleOf(assignment));
-    return findingFor(assignment.items.find(isClosed), keys);
+    const question = { ...assignment.items.find(isClosed), ...more };
+    const only = { ...assignment, items: [...assignment.items.filter((item) => !isClosed(item)), question] };
+    const { isWarning, text } = findingFor(question, await workSample(links, only));
+    return isWarning ? text : "";
   }
-  expect((await finding("shallow.runs[0].magnitudes[-1]")).isWarning).toBe(false);
-  expect(await finding("deep.runs[1].magnitudes[-1]")).toEqual({
-    isWarning: true,
-    text: expect.stringMatching(/same for everyone: (4\.0|3\.99)/),
-  });
-  expect((await finding("shallow.runs[0].magnitudes[5]")).text).toMatch(/^Undefined for \d of 12.*no entry \[5\]/);
+  const asking = (label: string, place: string) => ({ number: `Find “${label}” where Layer is ${place}.` });
+  expect(await finding("shallow.runs[0].magnitudes[-1]", { ...asking("Pre-norm", "highest"), tolerance: "1%" })).toBe(
+    "",
+  );
+  expect(await finding("deep.runs[1].magnitudes[-1]")).toMatch(/same for everyone: (4\.0|3\.99)/);
+  expect(await finding("shallow.runs[0].magnitudes[5]")).toMatch(/^Cannot be marked for \d of 12.*no entry \[5\]/);
+  expect(await finding("ln(depth - 4)")).toMatch(/^Undefined for \d of 12/);
+  for (const answer of ["depth - 7.5", "depth * 1e-17"])
+    expect(await finding(answer, { tolerance: "5%" })).toContain("near zero");
+  expect(await finding("depth - 7.5")).toBe("");
+  // Some students' second line is sandwich's.
+  expect(await finding("shallow.runs[1].magnitudes[2]", asking("Post-norm", "2"))).toMatch(/points to, for \d of 12/);
+  expect(await finding("shallow.runs[0].magnitudes[3]", asking("Pre-norm", "2"))).toMatch(/points to, for 12 of 12/);
   const tooDeep = changed("4 to 12", "4 to 2049");
   expect(() => secondsFor(links, tooDeep, sampleOf(tooDeep))).toThrow("Figure deep: layers must be");
 });

@@ -19,7 +19,7 @@ test("one text in three encodings gives one profile", async () => {
   const text = "Ça, c'est déjà l'été à Besançon.\r\n".repeat(3);
   const profiles = [];
   for (const encoding of ["utf8", "utf16le", "latin1"]) {
-    const reading = lab.readText(Buffer.from(text, encoding));
+    const reading = lab.readText(Buffer.from(encoding === "utf16le" ? `\ufeff${text}` : text, encoding));
     expect(lab.describeText(reading.text).vocabulary).toContain("ç");
     profiles.push(await lab.profile({ model: { layers: 1, width: 8 }, text: reading.text, seeds: 1 }));
   }

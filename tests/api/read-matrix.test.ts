@@ -42,8 +42,6 @@ describe("files as people save them", () => {
       "a BOM in a string": `\ufeff${CLEAN}`,
       "UTF-16": utf16(`\ufeff${CLEAN}`),
       "UTF-16, big-endian": utf16(`\ufeff${CLEAN}`).swap16(),
-      "UTF-16 without a BOM": utf16(CLEAN),
-      "UTF-16, big-endian, without a BOM": utf16(CLEAN).swap16(),
       "Windows-1252 with en dashes": Buffer.from(`Gr\xf6\xdfe\n${CLEAN.replaceAll("-", "\x96")}`, "latin1"),
       CR: CLEAN.replaceAll("\n", "\r"),
       "CR CR LF": CLEAN.replaceAll("\n", "\r\r\n"),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { limits } from "../../bindings/js/limits.ts";
-import { readText } from "../../bindings/js/readers/text.ts";
+import { readCorpus as readText } from "../../bindings/js/readers/text.ts";
 import { refusalOf } from "./matrix-samples.ts";
 
 const TEXTS = {
@@ -13,11 +13,48 @@ const TEXTS = {
 };
 
 describe.each(Object.entries(TEXTS))("%s", (_script, text) => {
-  test.each(["", "\ufeff"])("in UTF-8 and UTF-16, beginning with %j", (mark) => {
-    expect(readText(Buffer.from(mark + text))).toEqual({ text, encoding: "utf-8" });
-    expect(readText(Buffer.from(mark + text, "utf16le"))).toEqual({ text, encoding: "utf-16le" });
-    expect(readText(Buffer.from(mark + text, "utf16le").swap16())).toEqual({ text, encoding: "utf-16be" });
+  test("in UTF-8, and in UTF-16 with a byte-order mark or the option", () => {
+    for (const mark of ["", "\ufeff"]) expect(readText(Buffer.from(mark + text))).toEqual({ text, encoding: "utf-8" });
+    expect(readText(Buffer.from(`\ufeff${text}`, "utf16le"))).toEqual({ text, encoding: "utf-16le" });
+    expect(readText(Buffer.from(`\ufeff${text}`, "utf16le").swap16())).toEqual({ text, encoding: "utf-16be" });
+    expect(readText(Buffer.from(text, "utf16le"), { encoding: "utf-16le" }).text).toBe(text);
   });
+});
+
+/** For encodings of one byte a character. */
+function encoded(text: string, encoding: string) {
+  const all = new TextDecoder(encoding).decode(
+    Uint8Array.from({ length: 256 }, (_, byte) => byte),
+    { stream: true },
+  );
+  return Uint8Array.from(text, (character) => all.indexOf(character));
+}
+
+test.each([
+  ["windows-1250", "Příliš žluťoučký kůň úpěl ďábelské ódy, a proto se na něj přišli podívat všichni z vesnice."],
+  ["windows-1250", "Strumień rośnie z głębokością, a normalizacja sprawia, że jego długość się nie zmienia."],
+  ["windows-1250", "Te warstwy są ze sobą połączone, więc nie wiadomo, co się stanie po ich zamianie."],
+  ["windows-1250", "Az árvíztűrő tükörfúrógép egy olyan eszköz, amely az összes ékezetes betűt tartalmazza."],
+  ["windows-1252", "Le flux croît avec la profondeur, et la normalisation l’empêche de déborder."],
+  ["windows-1252", "El niño preguntó cuántas capas tenía la red, y nadie le respondió."],
+  ["windows-1252", "name,Größe\n1,2\n3,4\n"],
+])("%s: %s", (encoding, text) => expect(readText(encoded(text, encoding))).toEqual({ text, encoding }));
+
+test("UTF-16 without a mark is found where it has spaces", () => {
+  const bytes = Buffer.from(TEXTS.English, "utf16le");
+  expect(readText(bytes)).toEqual({ text: TEXTS.English, encoding: "utf-16le" });
+  expect(readText(bytes.swap16())).toEqual({ text: TEXTS.English, encoding: "utf-16be" });
+});
+
+test("UTF-8 with one accent among English words is UTF-8, however far in", () => {
+  const text = "The naïve approach and the other thing that is in the end of the line";
+  for (const whole of [text, `${"plain words ".repeat(20_000)}${text}`])
+    expect(readText(Buffer.from(whole)).text).toBe(whole);
+});
+
+test("the option takes any label of an encoding, and nothing else", () => {
+  expect(readText(Uint8Array.of(0xb1), { encoding: "latin2" })).toEqual({ text: "ą", encoding: "iso-8859-2" });
+  expect(refusalOf(() => readText(Uint8Array.of(), { encoding: "ansi" })).message).toContain("must be an encoding");
 });
 
 test("Windows-1252, with the bytes 0x80 to 0x9F as Python's cp1252 codec has them", () => {
@@ -35,6 +72,10 @@ test("Windows-1252, with the bytes 0x80 to 0x9F as Python's cp1252 codec has the
   });
 });
 
+test("a sheet's spaces and dashes are the same in either code page", () => {
+  expect(readText(encoded("1\u00a0234,5;–2", "windows-1252")).text).toBe("1\u00a0234,5;–2");
+});
+
 test("a German quotation in Windows-1252 is not taken for damaged UTF-8", () => {
   expect(readText(Buffer.from("\x84Ich wei\xdf\x93, sagte er.", "latin1")).text).toBe("„Ich weiß“, sagte er.");
 });
@@ -45,7 +86,14 @@ test("one accent far into a Windows-1252 file is found", () => {
 });
 
 test("line endings do not change the text", () => {
-  expect(readText(Buffer.from("a\r\nb\rc\r\r\nd\n\x1a")).text).toBe("a\nb\nc\nd\n");
+  expect(readText(Buffer.from("a\r\nb\rc\r\r\nd\n")).text).toBe("a\nb\nc\nd\n");
+  expect(readText(Buffer.from(`${TEXTS.English.repeat(2)}\x1a`)).text).toBe(TEXTS.English.repeat(2));
+});
+
+test("the option reads another code page, and finds a stray byte in UTF-8", () => {
+  expect(readText(encoded(TEXTS.Russian, "windows-1251"), { encoding: "windows-1251" }).text).toBe(TEXTS.Russian);
+  const stray = Buffer.from([...Buffer.from(TEXTS.Russian), 0xff, 0x20]);
+  expect(refusalOf(() => readText(stray, { encoding: "utf-8" })).message).toContain("not valid UTF-8 at row 1");
 });
 
 test("an empty file, and a replacement character that was really written, are text", () => {
@@ -56,7 +104,6 @@ test("an empty file, and a replacement character that was really written, are te
 test.each([
   ["UTF-8 cut inside a character", Buffer.from("одна\nдве").subarray(0, -1), "not valid UTF-8 at row 2, column 3"],
   ["UTF-16 with an odd length", Buffer.from("\ufeffab", "utf16le").subarray(0, -1), "not valid UTF-16LE"],
-  ["Windows-1251", Buffer.from("\xef\xee\xf2\xee\xea ".repeat(9), "latin1"), "save it as UTF-8"],
   ["a PDF", Buffer.from("%PDF-1.7\n"), "a PDF document"],
   ["a Word file", Buffer.from("PK\x03\x04"), ".docx"],
   ["zeros", new Uint8Array(64), "binary data"],

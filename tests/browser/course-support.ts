@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { Page } from "puppeteer-core";
-import { onTestFinished } from "vitest";
+import type { Frame, Page } from "puppeteer-core";
+import { expect, onTestFinished } from "vitest";
 import { root } from "../../tools/run/paths.ts";
-import { download } from "./harness.ts";
+import { download, type Site } from "./harness.ts";
 
 /** Returns a function that writes a file there, and gives its path. */
 export function scratchFolder() {
@@ -18,21 +18,31 @@ export function scratchFolder() {
   };
 }
 
-/** By its text, or with `aria-label` by that. */
-export const click = (page: Page, label: string) =>
-  page.locator(`::-p-xpath(//button[normalize-space() = "${label}" or @aria-label = "${label}"])`).click();
+/** By its text, or with `aria-label` by that. A toolbar or a warning may cover the window's edges. */
+export async function click(page: Page | Frame, label: string): Promise<void> {
+  const button = page.locator(`::-p-xpath(//button[normalize-space() = "${label}" or @aria-label = "${label}"])`);
+  await button.map((element) => element.scrollIntoView({ block: "center" })).wait();
+  await button.click();
+}
 
 export const saved = (page: Page, label: string) => download(page, () => click(page, label));
 
 export const shows = (page: Page, text: string) =>
-  page.waitForFunction(
-    (wanted) => document.querySelector("main > * > div")?.textContent.includes(wanted),
-    { polling: 20 },
-    text,
-  );
+  expect
+    .poll(() => page.evaluate(() => document.querySelector("main > * > div")?.textContent), { timeout: 60_000 })
+    .toContain(text);
 
 export async function choose(page: Page, selector: string, ...paths: string[]): Promise<void> {
   await (await page.waitForSelector(selector)).uploadFile(...paths);
 }
 
-export const grade = (...args: string[]) => promisify(execFile)(join(root, "dist/node/cli.js"), ["grade", ...args]);
+/** Without the draft that an earlier test has left. */
+export async function emptyBuilder(site: Site): Promise<Page> {
+  const page = await site.open("builder.html");
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  return page;
+}
+
+export const command = join(root, "dist/node/cli.js");
+export const grade = (...args: string[]) => promisify(execFile)(command, ["grade", ...args]);

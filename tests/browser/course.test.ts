@@ -3,7 +3,7 @@ import Papa from "papaparse";
 import type { Page } from "puppeteer-core";
 import { expect, test } from "vitest";
 import { choose, click, grade, saved, scratchFolder, shows } from "./course-support.ts";
-import { copied, ready, useSite } from "./harness.ts";
+import { copied, download, ready, useSite } from "./harness.ts";
 
 const site = useSite();
 
@@ -76,13 +76,31 @@ test("an assignment is built, answered by two students and marked, on the page a
   const csv = (await saved(marking, "Save the CSV file")).text;
   const rows = Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
   expect(rows).toMatchObject([
+    { student: "bo", status: "damaged", notes: "it was cut short", file: "cut.txt" },
     { student: "ada", score: "2", "out of": "2", "c answer": `'${ESSAY}`, seed: first.settings.seed },
     { student: "bo", score: "1", "a answer": String(Number(first.own)), "a points": "0", "c answer": "" },
-    { student: "bo", status: "damaged", notes: "it was cut short", file: "cut.txt" },
   ]);
-  expect(rows.slice(0, 2).map((row) => Number(row["a expected"]).toFixed(2))).toEqual([first.own, second.own]);
+  expect(rows.slice(1).map((row) => Number(row["a expected"]).toFixed(2))).toEqual([first.own, second.own]);
 
   const { stdout, stderr } = await grade(key, ...files.reverse());
   expect(stdout).toBe(csv);
   expect(stderr).toBe("Marking: 50%\nMarking: 100%\nMarked 2 students. Set aside 1 damaged.\n");
+});
+
+test("the first click on “Save as a file” counts, though it brings up an error, and unreadable answers are kept", async () => {
+  const key = 'normlab-answers:["whatanormthrowsaway","ada"]';
+  const page = await site.open("assignment.html?ready=6-what-a-norm-throws-away", { width: 360 });
+  await page.evaluate((name) => localStorage.setItem(name, "1:damaged"), key);
+  await (await page.waitForSelector("[name=student]")).type("ada\n");
+  await ready(page);
+  await page.type("[name=d]", "about three");
+  const button = await page.$("::-p-text(Save as a file)");
+  await button.evaluate((element) => element.scrollIntoView({ block: "start" }));
+  expect((await download(page, () => button.click({ delay: 100 }))).text).toContain("answer d: about three;");
+  await shows(page, "Not a number yet: d.");
+
+  await page.reload();
+  await shows(page, "The saved answers are damaged. They are left as they are.");
+  expect(await page.$eval("[name=d]", ({ value }) => value)).toBe("about three");
+  expect(await page.evaluate((name) => localStorage.getItem(name), key)).toBe("1:damaged");
 });

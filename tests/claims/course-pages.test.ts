@@ -1,10 +1,18 @@
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { linksOn } from "../../bindings/figures/headless.ts";
+import { sampleOf } from "../../web/course/builder/sample.ts";
+import { READY } from "../../web/course/exercises/index.ts";
+import { figuresOf } from "../../web/course/format/assignment.ts";
+import { figureFor } from "../../web/course/format/variant.ts";
 import { SAMPLE, submissionBy } from "../api/course-samples.ts";
-import { choose, click, grade, saved, scratchFolder, shows } from "../browser/course-support.ts";
-import { accessibilityViolations, press, ready, siteFolder, useSite } from "../browser/harness.ts";
+import { simd } from "../api/engines.ts";
+import { choose, click, command, emptyBuilder, grade, saved, scratchFolder, shows } from "../browser/course-support.ts";
+import { accessibilityViolations, press, ready, siteFolder, texts, useSite } from "../browser/harness.ts";
 
 const site = useSite();
 
@@ -34,7 +42,10 @@ test("the builder keeps its draft through a wrong file and New, and previews any
   expect(await accessibilityViolations(page)).toEqual([]);
   await choose(page, "[type=file]", join(siteFolder, "embed.html"));
   await shows(page, "Could not open embed.html: it is a web page");
-  for (const label of ["New", "Undo", "Preview"]) await click(page, label);
+  await click(page, "New");
+  await shows(page, "Replace your draft, “Week 1”, with an empty one?");
+  await page.reload();
+  for (const label of ["New", "Keep my draft", "New", "Replace it", "Undo", "Preview"]) await click(page, label);
   await page.locator("[name=student]").fill("Ada");
   await page.keyboard.press("Enter");
   await shows(page, "The answers for ada");
@@ -48,18 +59,23 @@ test("the builder keeps its draft through a wrong file and New, and previews any
 });
 
 test("homework that starts from an exercise holds no answers, and has other numbers than the practice", async () => {
-  const page = await site.open("builder.html");
+  const page = await emptyBuilder(site);
   await (await page.waitForSelector("[aria-label='Start from an exercise…']")).select("1-square-root-law");
   await Promise.all([ready(page), shows(page, "over 12 sample students")]);
   const { name, text } = await saved(page, "The students' page");
   expect(name).toBe("homework-the-square-root-law.html");
   const inside = /<script type="application\/json">(.*?)<\/script>/.exec(text)[1];
   expect(JSON.parse(inside)).not.toMatch(/answer:|practice/);
+
+  const file = await saved(page, "The students' file");
+  await shows(page, `assignment.html?src=${file.name}`);
+  expect(file.text).toBe(JSON.parse(inside));
+  const source = site.server.add(Buffer.from(`\ufeff${file.text}`, "utf16le"));
+  await shows(await site.open(`assignment.html?src=${source}`), "Homework: The square-root law");
 });
 
 test("a point of a race, whose charts a press draws again, is asked for with its chart's title", async () => {
-  const page = await site.open("builder.html");
-  await click(page, "New");
+  const page = await emptyBuilder(site);
   await page.type("[name=link]", "view=train&runs=pre&layers=1&steps=10\n");
   await press(page, "Play");
   await page.waitForFunction(
@@ -132,5 +148,79 @@ test("a folder gives the same rows dropped, chosen on a page from disk, and name
     await add(page);
     await shows(page, "Marked 1 student. Set aside 1 foreign.");
     expect((await saved(page, "Save the CSV file")).text).toBe(stdout);
+  }
+});
+
+test("the command reads pipes and linked folders, and marks another edition only when asked", async () => {
+  const keep = scratchFolder();
+  const key = keep({ name: "week.yaml", bytes: Buffer.from(`\ufeff${SAMPLE}`, "utf16le") });
+  const zip = keep({ name: "class.zip", bytes: zipSync({ "./hw.txt": strToU8(submissionBy("Ada")) }) });
+  const piped = `"$0" grade <(cat "$1") <(cat "$2") - --gradebook moodle -q`;
+  const input = Buffer.from(`\ufeff${submissionBy("Bo")}`, "utf16le");
+  expect(String(execFileSync("bash", ["-c", piped, command, key, zip], { input }))).toBe(
+    "Student,Week 1\r\nAda,0\r\nBo,0\r\n",
+  );
+
+  const elsewhere = dirname(scratchFolder()({ name: "cy.txt", bytes: submissionBy("cy", {}, { edition: "0" }) }));
+  symlinkSync(elsewhere, join(dirname(key), "late"));
+  symlinkSync(elsewhere, join(elsewhere, "round"));
+  expect((await grade(key, dirname(key))).stderr).toMatch(/1 of another edition.*\n.*--any-edition/);
+  expect((await grade(key, dirname(key), "--any-edition")).stdout).toContain("cy,marked,0,4,");
+
+  const broken = keep({ name: "broken.yaml", bytes: SAMPLE.replace("magnitudes[-1]\n", "magnitudes[99]\n") });
+  await expect(grade(broken, zip, "-q")).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("ada,failed,,,"),
+    stderr: "normlab: ada has no score: question a could not be marked: there is no entry [99]\n",
+  });
+});
+
+test("the marking page shows a failure, and has the right score after another try", async () => {
+  const keep = scratchFolder();
+  const before = () => {
+    const { postMessage } = Worker.prototype;
+    window.isCrashing = true;
+    Worker.prototype.postMessage = function (...message) {
+      if (window.isCrashing && JSON.stringify(message).includes("activationGrowth")) throw new Error("It crashed");
+      postMessage.apply(this, message);
+    };
+  };
+  const page = await site.open("marking.html", { before });
+  const files = {
+    "week.yaml": SAMPLE,
+    "ada.txt": submissionBy("ada"),
+    "bo.txt": submissionBy("bo", {}, { edition: "0" }),
+  };
+  await choose(page, "input[multiple]", ...Object.entries(files).map(([name, bytes]) => keep({ name, bytes })));
+  await shows(page, "Marked 0 students. Marking failed for 1 student. Set aside 1 of another edition.");
+  expect(await accessibilityViolations(page)).toEqual([]);
+  await page.evaluate("isCrashing = false");
+  await click(page, "Try again");
+  await shows(page, "Marked 1 student.");
+  await page.click("[type=checkbox]");
+  await shows(page, "Marked 2 students. 1 of them answered another edition.");
+  expect((await saved(page, "Save for Moodle")).text).toBe("Student,Week 1\r\nada,0\r\nbo,0\r\n");
+});
+
+test("the exercises ask for what their figures print, at depths that their sliders reach", async () => {
+  const links = linksOn(simd);
+  for (const [name, assignment] of READY) {
+    const page = await site.open(`assignment.html?ready=${name}`);
+    await (await page.waitForSelector("[name=student]")).type("s1\n");
+    await ready(page);
+    const deepest = sampleOf(assignment).flatMap((variant) =>
+      figuresOf(assignment).flatMap((item) =>
+        item.hidden && item.set?.layers ? Number(figureFor(links, item, variant).settings.layers) : [],
+      ),
+    );
+    if (deepest.length > 0) {
+      const reach = await page.$eval("norm-lab >>> [data-option=layers] [type=range]", ({ max }) => Number(max));
+      expect(Math.max(...deepest), name).toBeLessThanOrEqual(reach);
+    }
+    if (name.startsWith("8")) {
+      await page.type("[name=b]", `${await texts(page, ".facts dd")}\n`);
+      await page.waitForSelector("#feedback-b.right");
+    }
+    await page.close();
   }
 });

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Frame, Page } from "puppeteer-core";
 import { expect, test } from "vitest";
 import { simd } from "../api/engines.ts";
+import { emptyBuilder } from "../browser/course-support.ts";
 import { chooseFromMenu, download, press, ready, useSite } from "../browser/harness.ts";
 import { expectGrowth, expectSliderToWork } from "./support/figure.ts";
 import { folderOf } from "./support/folders.ts";
@@ -99,7 +99,7 @@ items:
 `;
 
 async function packagedAssignment() {
-  const page = await site.open("builder.html");
+  const page = await emptyBuilder(site);
   const picker = await page.waitForSelector("input[type=file]");
   await picker.uploadFile(join(folderOf({ "week.yaml": ASSIGNMENT }), "week.yaml"));
   await page.waitForFunction(
@@ -150,7 +150,7 @@ test("an assignment takes each student's id from the platform, keeps the answers
   await fill(neighbour.frame, "a", right);
   await neighbour.page.evaluate("record.isOffline = true");
   await handIn(neighbour.frame);
-  await receipt(neighbour.frame).toMatch(/^Nothing was handed in/);
+  await receipt(neighbour.frame).toMatch(/^Not handed in yet/);
   await neighbour.page.evaluate("record.isOffline = false");
   await handIn(neighbour.frame);
   await receipt(neighbour.frame).toBe("Handed in, with 0 of 4 points.");
@@ -161,23 +161,4 @@ test("an assignment takes each student's id from the platform, keeps the answers
   await handIn(review.frame);
   await receipt(review.frame).toMatch(/^Nothing was handed in.*review/);
   expect(await review.leave()).toBeNull();
-});
-
-test("an essay beyond suspend_data's 4,096 characters is named, stays in its box, and costs no other answer", async () => {
-  const { visit } = await packagedAssignment();
-  const noise = Array.from({ length: 150 }, (_, index) => createHash("sha256").update(String(index)).digest("base64"));
-  const first = await visit("ada");
-  await fill(first.frame, "a", "19");
-  await fill(first.frame, "c", noise.join(" "));
-  await textOf(first.frame, ".pinned").toMatch(/no room to save c/);
-  // A platform shares its origin with the package, and so its storage events.
-  await first.page.evaluate(() => localStorage.setItem("platform", "busy"));
-  await handIn(first.frame);
-  await receipt(first.frame).toMatch(/^Handed in/);
-  expect(await valuesIn(first.frame)).toEqual(["19", noise.join(" ")]);
-  const earlier = await first.leave();
-  expect(earlier.interactions[2].student_response).toBe(`${noise.join(" ").slice(0, 254)}…`);
-
-  const second = await visit("ada", earlier);
-  await expect.poll(() => valuesIn(second.frame), PATIENT).toEqual(["19", ""]);
 });

@@ -6,7 +6,7 @@ import Papa from "papaparse";
 import type { Page } from "puppeteer-core";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { choose, click, grade, saved, shows } from "../browser/course-support.ts";
+import { choose, click, emptyBuilder, grade, saved, shows } from "../browser/course-support.ts";
 import { useSite } from "../browser/harness.ts";
 import { recorded, releases } from "./releases.ts";
 import { ANSWERS, lessonPackage, onPlatform, PREDICTIONS } from "./stored.ts";
@@ -60,9 +60,7 @@ describe.each(releases.filter((release) => existsSync(recorded(release, "assignm
     });
 
     test("the assignment opens, with the answers that a browser or a platform kept", async () => {
-      const builder = await site.open("builder.html");
-      await builder.evaluate(() => localStorage.clear());
-      await builder.reload();
+      const builder = await emptyBuilder(site);
       await choose(builder, "[type=file]", path("assignment.yaml"));
       await shows(builder, "sample students.");
       expect(parse((await saved(builder, "Your file")).text)).toEqual(parse(read("assignment.yaml")));

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { build, type InlineConfig, type Plugin, type Rolldown } from "vite";
 import { root } from "../run/paths.ts";
 import { base64Plugin } from "./base64-plugin.ts";
+import { smallDetector } from "./detector.ts";
 
 export interface BundleOptions {
   /** An "iife" puts its exports in the variable `bundled`. */
@@ -40,7 +41,7 @@ export async function chunksOf({ plugins = [], ...config }: InlineConfig): Promi
     logLevel: "warn",
     publicDir: false,
     ...config,
-    plugins: [...plugins, base64Plugin()],
+    plugins: [...plugins, base64Plugin(), smallDetector()],
     resolve: { alias },
     build: { write: false, target: TARGETS, license: { fileName: LICENCES }, ...config.build },
   });

@@ -37,8 +37,7 @@ ${nav}
 }
 
 export async function buildCourse(): Promise<void> {
-  // The engines stay in the widget's script.
-  const plugins = [substitute("bindings/js/index.ts", "bindings/js/errors.ts")];
+  const plugins = [substitute("bindings/js/index.ts", "tools/build/course-module.ts")];
   const define = { NORMLAB_PALETTE: JSON.stringify(paletteStyles()) };
   const code = await bundle("web/course/main.ts", { format: "iife", plugins, define });
   // These two would end the script where a handout holds it. They occur only in strings and patterns.

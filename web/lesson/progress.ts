@@ -14,8 +14,10 @@ export async function trackProgress(): Promise<void> {
   const isMade = ({ choice }: NormLabPredictElement) => choice !== null;
 
   const saved = new URLSearchParams(session.suspendData);
+  // What a later release has saved is left as it is.
+  const isOurs = session.suspendData === "" || saved.get("v") === VERSION;
   for (const prediction of all) {
-    const choice = saved.get("v") === VERSION && saved.get(prediction.id)?.match(/^\d$/);
+    const choice = isOurs && saved.get(prediction.id)?.match(/^\d$/);
     if (choice) prediction.choice = Number(choice[0]);
   }
 
@@ -30,7 +32,7 @@ export async function trackProgress(): Promise<void> {
 
   addEventListener("normlab-predict", () => {
     const choices = all.filter(isMade).map(({ id, choice }) => [id, String(choice)]);
-    session.suspendData = String(new URLSearchParams([["v", VERSION], ...choices]));
+    if (isOurs) session.suspendData = String(new URLSearchParams([["v", VERSION], ...choices]));
     const share = show();
     session.report(share, share === 1);
   });

@@ -1,11 +1,16 @@
 // The course kit, the notebook and the lesson are scripts of their own, which reach the widget's through these symbols.
 // None is a public member.
+import type { readText } from "normlab";
 import type { ExactLinks } from "./links.ts";
 
 /** On the element's class: computes links on the exact engine, for the course kit. */
 export const EXACT_LINKS = Symbol.for("normlab.links");
 
+/** On the element's class: the module's reader, so that the course kit need not carry it again. */
+export const READ_TEXT = Symbol.for("normlab.readText");
+
 export interface LinkProvider {
+  [READ_TEXT]: typeof readText;
   [EXACT_LINKS](): Promise<ExactLinks>;
 }
 

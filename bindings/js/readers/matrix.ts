@@ -2,12 +2,11 @@ import { boolean, oneOf, optional, readOptions } from "../schema.ts";
 import { findBrackets, readBrackets } from "./brackets.ts";
 import { refuseOtherFiles, toBytes } from "./bytes.ts";
 import { plainCharacters } from "./cell.ts";
-import { decode, tidyText } from "./encoding.ts";
+import { decode, encodingOption, tidyText } from "./encoding.ts";
 import { type Grid, MAX_SOURCE_LENGTH, noted, plural, refuseMatrix } from "./grid.ts";
 import { isJsonWithObjects, readJson } from "./json.ts";
 import { isNpy, readNpy } from "./npy.ts";
 import { readTable } from "./table.ts";
-import { encodingOption } from "./text.ts";
 import type { MatrixReading, ReaderApi, ReadMatrixOptions } from "./types.ts";
 
 const OPTIONS = {
@@ -55,5 +54,10 @@ export const readMatrix: ReaderApi["readMatrix"] = (source, given) => {
 
   const file = { ...place, name: "the file" };
   refuseOtherFiles(input, file, "save the matrix as CSV in UTF-8, or with np.save");
-  return readWritten(decode(input, file, options.encoding).text, options);
+  const { text, encoding } = decode(input, file, options.encoding);
+  const reading = readWritten(text, options);
+  // Unicode's encodings cannot be mistaken.
+  if (encoding.startsWith("utf-")) return reading;
+  const note = `read as ${encoding}`;
+  return { ...reading, notes: [...reading.notes, note], description: `${reading.description}; ${note}` };
 };

@@ -1,6 +1,7 @@
 import type { Tensor } from "../types/tensor.ts";
 
-export type TextEncoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
+/** A name of the Encoding Standard, as `TextDecoder` takes it. */
+export type TextEncoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "windows-1250" | (string & {});
 
 export interface ReadTextOptions {
   /** Detected unless given. */

@@ -30,7 +30,10 @@ export async function manifestErrors(xml: string): Promise<string[]> {
   return valid ? [] : errors.map(({ message }) => message);
 }
 
-/** A platform's page. Like a real one, it keeps only what was committed, and has a frame between it and the package. */
+/**
+ * A platform that holds each value to the standard, keeps only what was committed, and has a frame between it and the
+ * package. tests/browser/moodle.ts is one that fails as Moodle does.
+ */
 const platformPage = (launch: string) => `<!doctype html><html lang="en"><title>Platform</title>
 <script src="scorm12.js"></script>
 <body style="margin: 0">

@@ -13,7 +13,6 @@ import { DOWNLOADS } from "./downloads.ts";
 import { Draft, emptyAssignment } from "./draft.ts";
 import { checkCard, Editor } from "./editor.ts";
 import { previewOf } from "./preview.ts";
-import { findingFor } from "./sample.ts";
 import { SampleCheck } from "./sample-check.ts";
 
 /** `<norm-builder>` */
@@ -25,6 +24,8 @@ export class BuilderPage extends CoursePage {
   #isPreviewing = false;
   #preview: { subject: string; draw(): unknown } | null = null;
   #saved = "";
+  /** What is to replace the draft, once the author agrees. */
+  #replacement: Assignment | null = null;
 
   protected start(): void {
     const editor = new Editor(this.links, this.#draft, this.#changed);
@@ -33,7 +34,31 @@ export class BuilderPage extends CoursePage {
   }
 
   #open([file]: File[]): Promise<void> {
-    return this.attempt(async () => file && this.#draft.replace(await assignmentIn(file)));
+    return this.attempt(async () => file && this.#offer(await assignmentIn(file)));
+  }
+
+  #offer(assignment: Assignment): void {
+    if (this.#draft.isEmpty) this.#draft.replace(assignment);
+    else this.#replacement = assignment;
+    this.requestUpdate();
+    void this.updateComplete.then(() => this.querySelector<HTMLElement>("[role=alertdialog] button")?.focus());
+  }
+
+  #question() {
+    const [replacement, { name }] = [this.#replacement, this.#draft.assignment];
+    if (!replacement) return nothing;
+    const answer = (replaces: boolean) => () =>
+      this.attempt(() => {
+        this.#replacement = null;
+        if (replaces) this.#draft.replace(replacement);
+        this.querySelector("button")?.focus();
+      });
+    return html`<div class="notice" role="alertdialog" aria-labelledby="replacing">
+      <p id="replacing">Replace your draft${name.trim() && `, “${name}”,`} with ${replacement.name ? `“${replacement.name}”` : "an empty one"}?
+        The browser keeps one draft. To keep both, save <b>Your file</b> first, at the foot of the page.</p>
+      <div class="row"><button type="button" @click=${answer(false)}>Keep my draft</button>
+        <button type="button" @click=${answer(true)}>Replace it</button></div>
+    </div>`;
   }
 
   /** The draft as a file would hold it, or why it is not ready. */
@@ -53,7 +78,7 @@ export class BuilderPage extends CoursePage {
 
   #toolbar() {
     const draft = this.#draft;
-    const replace = (assignment: Assignment) => this.attempt(() => draft.replace(assignment));
+    const replace = (assignment: Assignment) => this.attempt(() => this.#offer(assignment));
     // Under its own name, assignment.html would tell each student whether an answer is right.
     const startFrom = ({ name, vary, items }: Assignment) => replace({ name: `Homework: ${name}`, vary, items });
     const show = (isPreviewing: boolean, label: string) => {
@@ -71,7 +96,7 @@ export class BuilderPage extends CoursePage {
         <button type="button" @click=${() => replace(emptyAssignment())}>New</button>
         ${fileButton("Open…", (files) => this.#open(files))} ${readyMenu("Start from an exercise…", startFrom)}
       </div>
-      ${alert(this.problem)} ${alert(draft.isKept ? "" : "This browser cannot keep the draft, so save it before you leave.")}
+      ${this.#question()} ${alert(this.problem)} ${alert(draft.isKept ? "" : "This browser cannot keep the draft, so save it before you leave.")}
       <div class="row toolbar">
         ${show(false, "Edit")} ${show(true, "Preview")}
         <label>as <input type="text" name="student" aria-label="as student" .value=${this.#student} @change=${become} /></label>
@@ -92,8 +117,7 @@ export class BuilderPage extends CoursePage {
   }
 
   #downloads(assignment: Assignment, sampleCheck: SampleCheck) {
-    const { keys } = sampleCheck;
-    const doubtful = assignment.items.filter(isClosed).filter((item) => keys && findingFor(item, keys).isWarning);
+    const doubtful = assignment.items.filter(isClosed).filter((item) => sampleCheck.findingFor(item)?.isWarning);
     const row = ({ label, purpose, ending, content }: (typeof DOWNLOADS)[number]) => {
       const name = fileStem(assignment.name) + ending;
       const save = () =>
@@ -104,7 +128,7 @@ export class BuilderPage extends CoursePage {
             : `Saved ${name}.`;
         });
       return html`<div class="download"><button type="button" class="main" @click=${save}>${label}</button>
-        <span class="hint">${purpose}</span></div>`;
+        <span class="hint">${purpose(name)}</span></div>`;
     };
     return html`${DOWNLOADS.map(row)}
       <p role="status">${this.#saved}</p>
@@ -121,7 +145,7 @@ export class BuilderPage extends CoursePage {
     sampleCheck.follow(assignment);
     const main = this.#isPreviewing
       ? assignment && this.#previewed(assignment)
-      : editor.render(this.#student, sampleCheck.keys);
+      : editor.render(this.#student, sampleCheck);
     return html`<h1>Build an assignment</h1>
       ${this.#toolbar()} ${main}
       <section class="card form">

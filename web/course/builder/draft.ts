@@ -28,6 +28,10 @@ export class Draft {
     addEventListener("storage", ({ key }) => key === KEY && this.#follow(stored()));
   }
 
+  get isEmpty(): boolean {
+    return !this.assignment.name.trim() && this.assignment.items.length === 0;
+  }
+
   can(direction: Direction): boolean {
     return this.#history.can(direction);
   }

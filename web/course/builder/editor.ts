@@ -1,4 +1,4 @@
-import { html, nothing } from "lit";
+import { html, type LitElement, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { asError } from "../../kit/errors.ts";
 import type { ExactLinks } from "../../widget/links.ts";
@@ -16,13 +16,12 @@ import {
 import { readValues } from "../format/numbers.ts";
 import { refuse } from "../format/refusal.ts";
 import { figureFor, type Variant, variantFor } from "../format/variant.ts";
-import type { Key } from "../marking/key.ts";
 import { sentence } from "../pages/page.ts";
 import type { Draft } from "./draft.ts";
 import { FigureEditor } from "./figure-editor.ts";
 import { boxFor, smallButton, textBox, tickBox } from "./inputs.ts";
 import { questionEditor } from "./question-editors.ts";
-import { findingFor } from "./sample.ts";
+import type { SampleCheck } from "./sample-check.ts";
 
 const TITLES = { text: "Text", figure: "Figure", number: "Number", choice: "Choice", essay: "Free text" };
 
@@ -87,7 +86,7 @@ export class Editor {
     return { form: editor.render(), problem };
   }
 
-  #card(item: Item, index: number, variant: Variant | null, keys: Key[] | null) {
+  #card(item: Item, index: number, variant: Variant | null, sample: SampleCheck) {
     const { draft } = this;
     const title =
       `${TITLES[kindOf(item) ?? "text"]} ${"id" in item ? item.id : "figure" in item ? item.figure : ""}`.trim();
@@ -100,7 +99,7 @@ export class Editor {
           };
     // While a varied value cannot be read, every item would repeat that.
     const wrong = variant ? problemOf(() => checkCard(draft.assignment, item)) || problem : "";
-    const finding = !wrong && keys && isClosed(item) ? findingFor(item, keys) : null;
+    const finding = !wrong && isClosed(item) ? sample.findingFor(item) : null;
     const move = (by: number) => () =>
       draft.edit(({ items }) => items.splice(index + by, 0, ...items.splice(index, 1)));
     return html`<section class="card form item" aria-label=${title}>
@@ -135,7 +134,8 @@ export class Editor {
         draft.add(item());
         // After the page is drawn. Left on the button, each space that is typed would add another card.
         const adder = (target as Element).closest("section");
-        queueMicrotask(() => adder?.previousElementSibling?.querySelector("textarea")?.focus());
+        const drawn = adder?.closest<LitElement>("norm-builder")?.updateComplete;
+        void drawn?.then(() => adder?.previousElementSibling?.querySelector("textarea")?.focus());
       };
       return html`<button type="button" @click=${add}>${label}</button>`;
     };
@@ -156,7 +156,7 @@ export class Editor {
     </section>`;
   }
 
-  render(student: string, keys: Key[] | null) {
+  render(student: string, sample: SampleCheck) {
     const { draft } = this;
     const { assignment } = draft;
     for (const [item, editor] of this.#figures)
@@ -174,7 +174,7 @@ export class Editor {
       ${repeat(
         assignment.items,
         (item) => item,
-        (item, index) => this.#card(item, index, variant, keys),
+        (item, index) => this.#card(item, index, variant, sample),
       )}
       ${this.#adder()}`;
   }

@@ -3,18 +3,28 @@ import { formatDuration } from "../../kit/charts/format.ts";
 import { asError } from "../../kit/errors.ts";
 import { Runner } from "../../kit/runner.ts";
 import type { ExactLinks } from "../../widget/links.ts";
-import { type Assignment, figuresOf, isClosed } from "../format/assignment.ts";
-import { type Key, keysFor, remembering, solversOn } from "../marking/key.ts";
+import { type Assignment, type Closed, figuresOf, isClosed } from "../format/assignment.ts";
+import { remembering } from "../marking/key.ts";
 import { alert } from "../pages/page.ts";
 import { progressBar } from "../pages/parts.ts";
-import { SAMPLE_SIZE, sampleOf, secondsFor } from "./sample.ts";
+import {
+  type Finding,
+  findingFor,
+  SAMPLE_SIZE,
+  type SampleStudent,
+  sampleOf,
+  secondsFor,
+  workSample,
+} from "./sample.ts";
 
 /** The author is taken to have stopped typing after this long. */
 const PAUSE_MS = 400;
 
 /** Works the draft as a sample of students, whenever its answers may have changed. */
 export class SampleCheck {
-  keys: Key[] | null = null;
+  #students: SampleStudent[] | null = null;
+  /** By the question as JSON, since every key press draws them all again. */
+  readonly #findings = new Map<string, Finding>();
   #subject = "";
   #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #links: ExactLinks;
@@ -32,10 +42,19 @@ export class SampleCheck {
       .map((item) => [item.id, item.answer, "options" in item && item.options.length]);
     const subject = JSON.stringify(assignment && [assignment.name, assignment.vary, figuresOf(assignment), answers]);
     if (subject === this.#subject) return;
-    [this.#subject, this.keys] = [subject, null];
+    [this.#subject, this.#students] = [subject, null];
+    this.#findings.clear();
     this.#runner.clear();
     clearTimeout(this.#timer);
     if (assignment) this.#timer = setTimeout(() => this.#run(assignment), PAUSE_MS);
+  }
+
+  /** Null until the sample has been worked. */
+  findingFor(question: Closed): Finding | null {
+    if (!this.#students) return null;
+    const finding = this.#findings.get(JSON.stringify(question)) ?? findingFor(question, this.#students);
+    this.#findings.set(JSON.stringify(question), finding);
+    return finding;
   }
 
   #run(assignment: Assignment): void {
@@ -45,9 +64,9 @@ export class SampleCheck {
       this.#runner.run({
         seconds: secondsFor(links, assignment, sample) / links.cores,
         work: ({ signal, progress }) =>
-          keysFor(solversOn(links, assignment), sample, { signal, onProgress: (done, all) => progress(done / all) }),
-        done: (keys) => {
-          this.keys = keys;
+          workSample(links, assignment, { signal, onProgress: (done, all) => progress(done / all) }),
+        done: (students) => {
+          this.#students = students;
         },
       });
     } catch (error) {

@@ -6,8 +6,8 @@ vary:
   width: 100 to 200
 items:
   - text: >-
-      The figure follows the stream's magnitude through a stack. Change its depth to answer the questions. The width is
-      under **More**, and the data table is in the **⋯** menu.
+      The figure follows the stream's magnitude through a stack. Change its depth to answer the questions, with the slider
+      or in the box beside it. The width is under **More**, and the data table is in the **⋯** menu.
   - figure: shallow
     link: embed.html?view=growth
     set: { layers: "{{depth}}" }

@@ -3,8 +3,8 @@ name: Find the induction head
 practice: true
 items:
   - text: >-
-      A model of two layers learns to carry on a cycle of symbols. Point at the chart of its accuracy to read it, from 0
-      to 1. The depth is under **More**.
+      A model of two layers learns to carry on a cycle of symbols. Its accuracy, from 0 to 1, is printed under the
+      charts, for the step that **Look at step** is on. The depth is under **More**.
   - figure: two
     link: embed.html?view=attention&task=induction&layers=2&train=true
   - figure: one

@@ -18,9 +18,14 @@ export const MAX_FORMULA_LENGTH = 1000;
 
 jsep.addBinaryOp("^", jsep.binary_ops["**"] ?? 11, true);
 
+/** What is left of 3 * 0.1 - 0.3 is rounding alone, and counts as 0. */
+function add(left: number, right: number): number {
+  return Math.abs(left + right) < 2 * Number.EPSILON * Math.abs(left) ? 0 : left + right;
+}
+
 const OPERATORS = new Map<string, (left: number, right: number) => number | boolean>([
-  ["+", (left, right) => left + right],
-  ["-", (left, right) => left - right],
+  ["+", add],
+  ["-", (left, right) => add(left, -right)],
   ["*", (left, right) => left * right],
   ["/", (left, right) => left / right],
   ["^", Math.pow],

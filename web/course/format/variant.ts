@@ -15,15 +15,22 @@ export const MAX_ID_LENGTH = 255;
 /** Eight digits fit a figure's seed box. */
 const SEEDS = 1e8;
 
-/** An id as it is shown. */
-export function canonical(typed: string): string {
-  const visible = typed.normalize("NFKC").replace(/[\p{Cf}\p{Cs}]/gu, "");
-  return visible
-    .toLowerCase()
+/** An id as it was typed, without what cannot be seen. A platform's gradebook may tell "AB1" from "ab1". */
+export const asGiven = (typed: string) =>
+  typed
+    .replace(/[\p{Cf}\p{Cs}]/gu, "")
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim()
     .normalize();
-}
+
+/** An id as it is listed. */
+export const canonical = (typed: string) =>
+  asGiven(
+    typed
+      .normalize("NFKC")
+      .replace(/[\p{Cf}\p{Cs}]/gu, "")
+      .toLowerCase(),
+  );
 
 /** "AB 123" and "ab123" are one student, and "Week 1" and "week1" one assignment. */
 export const identity = (typed: string) => canonical(typed).replaceAll(" ", "");

@@ -3,7 +3,7 @@ import { isClutter, type Upload, uploadsOf } from "./uploads.ts";
 
 async function uploadsIn(entry: FileSystemEntry): Promise<Upload[]> {
   const name = entry.fullPath.slice(1);
-  if (isClutter(entry.name)) return [];
+  if (isClutter(name)) return [];
   try {
     if (entry.isFile)
       return uploadsOf(name, await new Promise((...ends) => (entry as FileSystemFileEntry).file(...ends)));

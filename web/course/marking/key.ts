@@ -6,8 +6,11 @@ import { scopeOf } from "../format/placeholders.ts";
 import { refuse } from "../format/refusal.ts";
 import { figureFor, type Variant, variantFor } from "../format/variant.ts";
 
-/** A number, the index of a choice's option, or why there is none. */
-export type Expected = { value: number } | { problem: string };
+/**
+ * A number, or the index of a choice's option. A `value` of null is a formula that is not finite for this student, which
+ * alone excuses a question. With an `error`, the student has no score yet.
+ */
+export type Expected = { value: number | null } | { error: string };
 /** By the question's id. */
 export type Key = ReadonlyMap<string, Expected>;
 
@@ -54,11 +57,11 @@ export async function expectedFor(
     for (const item of figuresOf(assignment).filter(({ figure }) => formula.names.has(figure)))
       scope.set(item.figure, (await figureFor(links, item, variant).compute(signal)).result);
     const value = formula.evaluate(scope);
-    if (!Number.isFinite(value)) return { problem: "the answer is undefined or infinite" };
-    return "options" in question && !(value in question.options) ? { problem: "the answer is no option" } : { value };
+    if (!Number.isFinite(value)) return { value: null };
+    return "options" in question && !(value in question.options) ? { error: "the answer is no option" } : { value };
   } catch (error) {
     signal?.throwIfAborted();
-    return { problem: asError(error).message };
+    return { error: asError(error).message };
   }
 }
 
@@ -82,14 +85,14 @@ export interface Solving {
   onProgress?(done: number, total: number): void;
 }
 
-/** A key for each variant, in order. Each solver takes the next variant when it is free. */
+/** For each variant in order, its key or why its solver failed. Each solver takes the next variant when it is free. */
 export async function keysFor(solvers: Solver[], variants: readonly Variant[], { signal, onProgress }: Solving = {}) {
-  const keys: Key[] = [];
+  const keys: (Key | Error)[] = [];
   const waiting = variants.entries();
   let done = 0;
   async function drain(solve: Solver): Promise<void> {
     for (const [index, variant] of waiting) {
-      keys[index] = await solve(variant, signal);
+      keys[index] = await solve(variant, signal).catch(asError);
       signal?.throwIfAborted();
       onProgress?.(++done, variants.length);
     }

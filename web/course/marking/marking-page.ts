@@ -6,7 +6,8 @@ import { at } from "../format/refusal.ts";
 import { alert, CoursePage } from "../pages/page.ts";
 import { assignmentIn, fileButton, fileStem, onDrop, progressBar, readyMenu } from "../pages/parts.ts";
 import { uploadsChosen, uploadsDropped } from "./dropped.ts";
-import { type Entry, gradebookCsv, markAll, summaryOf } from "./gradebook.ts";
+import { countOf, type Entry, markAll, summaryOf } from "./entries.ts";
+import { GRADEBOOKS, gradebookCsv, marksCsv, type Platform, totalPoints } from "./gradebook.ts";
 import { type Key, remembering, requireMarkable, type Solver, solversOn } from "./key.ts";
 import { asideTable, markedTable } from "./tables.ts";
 import type { Upload } from "./uploads.ts";
@@ -29,6 +30,7 @@ export class MarkingPage extends CoursePage {
   readonly #uploads = new Map<string, Upload>();
   #entries: Entry[] | null = null;
   #progress: [done: number, total: number] | null = null;
+  #anyEdition = false;
   #running = new AbortController();
 
   protected start(): void {
@@ -38,6 +40,7 @@ export class MarkingPage extends CoursePage {
   #take(assignment: Assignment): void {
     requireMarkable(this.links, assignment);
     this.#open = { assignment, solvers: keeping(solversOn(remembering(this.links, 16), assignment)) };
+    this.#anyEdition = false;
     this.#mark();
   }
 
@@ -68,7 +71,11 @@ export class MarkingPage extends CoursePage {
       this.requestUpdate();
     };
     void this.attempt(async () => {
-      const entries = await markAll(solvers, assignment, [...this.#uploads.values()], { signal, onProgress });
+      const entries = await markAll(solvers, assignment, [...this.#uploads.values()], {
+        signal,
+        onProgress,
+        anyEdition: this.#anyEdition,
+      });
       if (!signal.aborted) [this.#entries, this.#progress] = [entries, null];
     });
   }
@@ -114,9 +121,38 @@ export class MarkingPage extends CoursePage {
     if (this.#progress) return progressBar("Marked", ...this.#progress, () => this.#cancel());
     if (!entries) return html`<button type="button" class="main" @click=${() => this.#mark()}>Go on marking</button>`;
     const { assignment } = this.#open;
-    const save = () => saveFile(`${fileStem(assignment.name)}-marks.csv`, gradebookCsv(assignment, entries));
-    return html`<p><button type="button" class="main" @click=${save}>Save the CSV file</button></p>
-      ${markedTable(assignment, entries)} ${asideTable(entries)}`;
+    return html`${this.#remedies(entries)} ${this.#files(assignment, entries)} ${markedTable(assignment, entries)}
+      ${asideTable(entries)}`;
+  }
+
+  #remedies(entries: Entry[]) {
+    const failed = entries.find(({ status }) => status === "failed");
+    const toggle = () => {
+      this.#anyEdition = !this.#anyEdition;
+      this.#mark();
+    };
+    const retry = html`<div class="notice error" role="alert">
+      <p>${failed?.student} has no score: ${failed?.notes.at(-1)}.</p>
+      <button type="button" @click=${() => this.#mark()}>Try again</button></div>`;
+    const editions = html`<div class="notice">
+      <p>Some students answered another edition, and saw other figures or questions. To mark them against what they saw,
+        open the file as you handed it out.</p>
+      <label class="option"><input type="checkbox" .checked=${this.#anyEdition} @change=${toggle} />
+        Mark other editions against this one</label></div>`;
+    return [failed ? retry : nothing, this.#anyEdition || countOf(entries, "other edition") ? editions : nothing];
+  }
+
+  #files(assignment: Assignment, entries: Entry[]) {
+    const save = (kind: string, csv: string) => saveFile(`${fileStem(assignment.name)}-${kind}.csv`, csv);
+    const gradebook = (platform: Platform) =>
+      html`<button type="button" @click=${() => save(platform, gradebookCsv(platform, assignment, entries))}>
+        Save for ${GRADEBOOKS[platform].label}</button>`;
+    return html`<div class="row">
+        <button type="button" class="main" @click=${() => save("marks", marksCsv(assignment, entries))}>Save the CSV file</button>
+        ${(Object.keys(GRADEBOOKS) as Platform[]).map(gradebook)}
+      </div>
+      <p class="hint">The CSV file has every submission and answer, for you to read. The other two are for a gradebook to
+        import, and have each marked student's score out of ${totalPoints(assignment)}.</p>`;
   }
 
   protected content() {

@@ -1,8 +1,10 @@
 import { sum } from "d3-array";
 import { asError } from "../../kit/errors.ts";
 import { type Assignment, type Closed, isClosed, LETTERS, pointsOf } from "../format/assignment.ts";
-import { marginOf, readNumber, tidy } from "../format/numbers.ts";
+import { marginOf, tidy } from "../format/numbers.ts";
+import { refuse } from "../format/refusal.ts";
 import type { Answers } from "../format/submission.ts";
+import { readingsOf } from "../format/typed-number.ts";
 import type { Expected, Key } from "./key.ts";
 
 export interface Mark {
@@ -21,25 +23,30 @@ export interface Score {
   marks: ReadonlyMap<string, Mark>;
 }
 
-export function readAnswer(question: Closed, typed: string): Pick<Mark, "given" | "problem"> {
+/** The numbers that an answer can mean, or why it is none. */
+export function readAnswer(question: Closed, typed: string): { readings: number[]; problem?: string } {
   try {
-    return { given: "number" in question && typed.trim() ? readNumber(typed, question.unit) : typed.trim() };
+    return { readings: "number" in question && typed.trim() ? readingsOf(typed, question.unit) : [] };
   } catch (error) {
-    return { given: typed, problem: asError(error).message };
+    return { readings: [], problem: asError(error).message };
   }
 }
 
+/** Throws if the right answer could not be worked out. */
 export function markAnswer(question: Closed, typed: string, expected: Expected): Mark {
-  const { given, problem } = readAnswer(question, typed);
-  if ("problem" in expected)
-    return { given, expected: null, isRight: null, problem: `not marked, since ${expected.problem}` };
-  const { value } = expected;
+  if ("error" in expected) refuse(`question ${question.id} could not be marked: ${expected.error}`);
+  const { readings, problem } = readAnswer(question, typed);
+  const [{ value }, given] = [expected, readings[0] ?? typed.trim()];
+  if (value === null)
+    return { given, expected: null, isRight: null, problem: "not marked, since the answer is undefined or infinite" };
   if ("choice" in question) return { given, expected: LETTERS[value] ?? null, isRight: given === LETTERS[value] };
   // 1.05 - 1 is a little over 0.05.
   const margin = marginOf(question.tolerance, value) + 1e-12 * Math.abs(value);
-  return { given, expected: value, isRight: typeof given === "number" && Math.abs(given - value) <= margin, problem };
+  const right = readings.find((reading) => Math.abs(reading - value) <= margin);
+  return { given: right ?? given, expected: value, isRight: right !== undefined, problem };
 }
 
+/** Throws unless every question can be marked or is excused. */
 export function scoreOf(assignment: Assignment, answers: Answers, key: Key): Score {
   const questions = assignment.items.filter(isClosed);
   const mark = (question: Closed) =>

@@ -3,7 +3,7 @@ import { formatNumber } from "../../kit/charts/format.ts";
 import { type Assignment, type Question, questionsOf } from "../format/assignment.ts";
 import { sentence } from "../pages/page.ts";
 import { table } from "../pages/parts.ts";
-import type { Entry } from "./gradebook.ts";
+import type { Entry } from "./entries.ts";
 
 const PREVIEW_LENGTH = 30;
 
@@ -36,7 +36,7 @@ export function markedTable(assignment: Assignment, entries: readonly Entry[]) {
 
 export function asideTable(entries: readonly Entry[]) {
   const row = ({ file, student, status, notes }: Entry) =>
-    html`<tr><th scope="row">${file}</th><td>${student}</td><td class="essay"><b>${status}</b>: ${notes.join(" ")}</td></tr>`;
+    html`<tr><th scope="row">${file}</th><td>${student}</td><td class="essay"><b>${status}</b>: ${notes.join(" / ")}</td></tr>`;
   const rows = entries.filter(({ status }) => status !== "marked").map(row);
-  return rows.length ? html`<h2>Set aside</h2>${table("Set aside", ["File", "Student", "Cause"], rows)}` : nothing;
+  return rows.length ? html`<h2>Not marked</h2>${table("Not marked", ["File", "Student", "Cause"], rows)}` : nothing;
 }

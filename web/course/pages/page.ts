@@ -15,6 +15,26 @@ export const sentence = (text: string) => text.replace(/^./, (first) => first.to
 export const alert = (problem: string) =>
   problem ? html`<p class="notice error" role="alert">${sentence(problem)}</p>` : nothing;
 
+/**
+ * While a button is held down. The press takes the focus from a box, whose message may then move the button from under
+ * the pointer, and the click would be lost. A finger's tap gives these events too.
+ */
+let press: Promise<unknown> | undefined;
+
+function holdStill({ button, target }: MouseEvent): void {
+  if (button !== 0 || !(target as Element).closest?.("button, a, summary, .button, .option")) return;
+  const ended = new AbortController();
+  press = new Promise((release) => {
+    // The click follows in the same task.
+    for (const type of ["mouseup", "dragend", "contextmenu"])
+      addEventListener(type, () => setTimeout(release), { capture: true, signal: ended.signal });
+    addEventListener("blur", release, { signal: ended.signal });
+  }).then(() => {
+    ended.abort();
+    press = undefined;
+  });
+}
+
 /** One of the course's pages. It renders into the document, and only once the engine is there. */
 export abstract class CoursePage extends LitElement {
   protected links!: ExactLinks;
@@ -27,7 +47,12 @@ export abstract class CoursePage extends LitElement {
     return this.appendChild(document.createElement("div"));
   }
 
+  protected override scheduleUpdate() {
+    return press ? press.then(() => super.scheduleUpdate()) : super.scheduleUpdate();
+  }
+
   protected override firstUpdated(): void {
+    this.addEventListener("mousedown", holdStill, true);
     void this.attempt(async () => {
       this.links = await widgetsLinks();
       await this.start();

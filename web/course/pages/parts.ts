@@ -1,16 +1,23 @@
 // What more than one page shows.
+
 import { html } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { unsafeHTML } from "lit/directives/unsafe-html.js";
 import MarkdownIt from "markdown-it";
+import { problemText } from "../../kit/errors.ts";
+import { textOf } from "../../kit/inputs/files.ts";
 import type { LinkedFigure } from "../../widget/links.ts";
 import { READY } from "../exercises/index.ts";
 import { type Assignment, readAssignment } from "../format/assignment.ts";
-import { at } from "../format/refusal.ts";
-import { textOf } from "../marking/uploads.ts";
+import { refuse } from "../format/refusal.ts";
 
 /** Raw HTML stays text, and there are no images, which would be fetched from elsewhere. */
 const markdown = new MarkdownIt({ html: false }).disable("image");
+// Followed in place, a link would end a visit from a learning platform.
+markdown.renderer.rules.link_open = (tokens, index, options, _env, renderer) => {
+  tokens[index]?.attrSet("target", "_blank");
+  return renderer.renderToken(tokens, index, options);
+};
 
 export const prose = (text: string) => html`<div class="prose">${unsafeHTML(markdown.render(text))}</div>`;
 export const phrase = (text: string) => unsafeHTML(markdown.renderInline(text));
@@ -60,9 +67,12 @@ export function menu(label: string, choices: ReadonlyMap<string, string>, take: 
   </select>`;
 }
 
-export async function assignmentIn(file: File): Promise<Assignment> {
-  const text = await textOf(file);
-  return at(`Could not open ${file.name}`, () => readAssignment(text));
+export async function assignmentIn(file: Blob, name = (file as File).name): Promise<Assignment> {
+  try {
+    return readAssignment(await textOf(file));
+  } catch (error) {
+    return refuse(`Could not open ${name}: ${problemText(error)}`);
+  }
 }
 
 /** `name` as it may stand in a file's name on any system. */

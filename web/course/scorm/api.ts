@@ -21,7 +21,14 @@ function apiOf(holder: Window): Api | undefined {
   }
 }
 
+/** The platform's API, and the window that holds it. */
+export interface Platform {
+  api: Api;
+  holder: Window;
+}
+
 /** The nearest among the frames around this one, or else around the window that opened them. */
-export function findApi(): Api | undefined {
-  return [...andParents(window), ...andParents(window.top?.opener)].map(apiOf).find((api) => api?.LMSInitialize);
+export function findPlatform(): Platform | undefined {
+  const holder = [...andParents(window), ...andParents(window.top?.opener)].find((each) => apiOf(each)?.LMSInitialize);
+  return holder && { api: apiOf(holder) as Api, holder };
 }

@@ -1,16 +1,21 @@
-import { type Api, findApi, succeeded } from "./api.ts";
+import { type Api, findPlatform, succeeded } from "./api.ts";
 import { Notice } from "./notice.ts";
+import { Outbox } from "./outbox.ts";
 
-export const SUSPEND_DATA_LENGTH = 4096;
-const RESPONSE_LENGTH = 255;
+/** Each is one under the standard's limit, since the outbox may add a space. */
+export const SUSPEND_DATA_LENGTH = 4095;
+const RESPONSE_LENGTH = 254;
 /** A commit is a request to the platform's server, and often blocks the page: too much for every key press. */
 const COMMIT_DELAY_MS = 1500;
 const RETRY_MS = 10_000;
 
 const NO_PLATFORM = "Nothing is recorded, since this page was not opened from a learning platform.";
 const NOT_STARTED = "Nothing is recorded, since the learning platform refused this visit. Open the activity again.";
-const REVIEW = "The learning platform opened this for review, so nothing is recorded.";
+const REVIEW =
+  "The learning platform opened this for review, so nothing is recorded. For new work to count, leave, and open it with “Start a new attempt”. If that is not offered, ask your instructor.";
 const NOT_SAVED = "The learning platform did not save your work. Check your connection, and keep this page open.";
+
+const [SCORE, STATUS] = ["cmi.core.score.raw", "cmi.core.lesson_status"];
 
 interface Response {
   id: string;
@@ -37,24 +42,29 @@ export class Session {
   readonly #api: Api | undefined;
   /** Why nothing is recorded, or "". */
   readonly refusal: string;
-  /** Values that the platform has not yet taken. */
-  readonly #unsent = new Map<string, string>();
+  /** Undefined with a `refusal`. */
+  readonly #outbox: Outbox | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor() {
-    const api = findApi();
-    this.#api = api && succeeded(api.LMSInitialize("")) ? api : undefined;
+  /** `changed` is called after each try at saving. */
+  constructor(private readonly changed = () => {}) {
+    const platform = findPlatform();
+    this.#api = platform && succeeded(platform.api.LMSInitialize("")) ? platform.api : undefined;
     const isReview = /review|browse/.test(this.#get("cmi.core.lesson_mode"));
-    this.refusal = !api ? NO_PLATFORM : !this.#api ? NOT_STARTED : isReview ? REVIEW : "";
+    this.refusal = !platform ? NO_PLATFORM : !this.#api ? NOT_STARTED : isReview ? REVIEW : "";
+    this.#outbox = platform && !this.refusal ? new Outbox(platform) : undefined;
     this.notice.problem = this.refusal;
 
     // A page that is kept for the Back button may go on, and a session cannot start twice.
     addEventListener("pagehide", ({ persisted }) => persisted || this.#finish());
-    // Browsers forbid a blocking request while a page closes, and a phone closes one without a word.
-    document.addEventListener("visibilitychange", () => document.hidden && this.#timer && this.#commit());
+    // Browsers forbid a blocking request while a page closes, and a phone closes one without a word. A click on the
+    // platform's own links takes the focus first.
+    const hurry = () => this.#outbox?.isEmpty === false && this.#commit();
+    for (const type of ["blur", "online"]) addEventListener(type, hurry);
+    document.addEventListener("visibilitychange", hurry);
     // Without "suspend", the next visit may start with nothing.
     this.#set("cmi.core.exit", "suspend");
-    if (!this.isComplete) this.#set("cmi.core.lesson_status", "incomplete");
+    if (!this.isComplete) this.#set(STATUS, "incomplete");
   }
 
   get student(): string {
@@ -63,7 +73,26 @@ export class Session {
 
   /** A platform that has a pass mark turns "completed" into "passed" or "failed". */
   get isComplete(): boolean {
-    return /^(completed|passed|failed)$/.test(this.#get("cmi.core.lesson_status"));
+    return /^(completed|passed|failed)$/.test(this.#get(STATUS));
+  }
+
+  /** Out of 100, as it was last reported in this visit or an earlier one. */
+  get score(): number | null {
+    return this.#get(SCORE) === "" ? null : Number(Number(this.#get(SCORE)).toFixed(2));
+  }
+
+  /** False while the server has not confirmed the last `report`. */
+  get isScoreSafe(): boolean {
+    return this.#outbox?.peek(SCORE) === undefined && this.#outbox?.peek(STATUS) !== "completed";
+  }
+
+  /** Up to 254 characters, kept beside `suspendData`. */
+  get bookmark(): string {
+    return this.#get("cmi.core.lesson_location");
+  }
+
+  set bookmark(text: string) {
+    this.#set("cmi.core.lesson_location", text);
   }
 
   get suspendData(): string {
@@ -74,17 +103,17 @@ export class Session {
     this.#set("cmi.suspend_data", text);
   }
 
-  /** Records a score from 0 to 1, if there is one, and commits at once. Returns whether the platform has it. */
-  report(share: number | null, isComplete: boolean): boolean {
+  /** Records a score from 0 to 1, if there is one, and commits at once. */
+  report(share: number | null, isComplete: boolean): void {
     if (share !== null) {
-      this.#set("cmi.core.score.raw", String(Number((100 * share).toFixed(2))));
+      this.#set(SCORE, String(Number((100 * share).toFixed(2))));
       if (this.#get("cmi.core.score._children").includes("max")) {
         this.#set("cmi.core.score.min", "0");
         this.#set("cmi.core.score.max", "100");
       }
     }
-    if (isComplete) this.#set("cmi.core.lesson_status", "completed");
-    return this.#commit();
+    if (isComplete) this.#set(STATUS, "completed");
+    this.#commit();
   }
 
   /** For the platform's reports. It need not support them, so a refusal is no problem. */
@@ -99,34 +128,29 @@ export class Session {
         result: isRight === null ? "neutral" : isRight ? "correct" : "wrong",
       };
       for (const [name, value] of Object.entries(fields))
-        this.#api?.LMSSetValue(`cmi.interactions.${first + index}.${name}`, value);
+        this.#outbox?.set(`cmi.interactions.${first + index}.${name}`, value, true);
     }
   }
 
   #get(name: string): string {
-    return String(this.#api?.LMSGetValue(name) ?? "");
-  }
-
-  #send(name: string, value: string): void {
-    if (succeeded(this.#api?.LMSSetValue(name, value))) this.#unsent.delete(name);
-    else this.#unsent.set(name, value);
+    return this.#outbox?.peek(name) ?? String(this.#api?.LMSGetValue(name) ?? "").trimEnd();
   }
 
   #set(name: string, value: string): void {
-    if (this.refusal) return;
-    this.#send(name, value);
+    if (!this.#outbox) return;
+    this.#outbox.set(name, value);
     this.#timer ??= setTimeout(() => this.#commit(), COMMIT_DELAY_MS);
   }
 
-  #commit(): boolean {
-    if (this.refusal) return false;
+  #commit(): void {
+    if (!this.#outbox) return;
     clearTimeout(this.#timer);
-    for (const [name, value] of this.#unsent) this.#send(name, value);
-    this.#send("cmi.core.session_time", timespan(performance.now()));
-    const isSaved = succeeded(this.#api?.LMSCommit("")) && this.#unsent.size === 0;
-    this.#timer = isSaved ? undefined : setTimeout(() => this.#commit(), RETRY_MS);
+    this.#api?.LMSSetValue("cmi.core.session_time", timespan(performance.now()));
+    const isSaved = this.#outbox.send();
+    // In a hidden tab no try can be confirmed, so the next waits until the student is back.
+    this.#timer = isSaved || document.hidden ? undefined : setTimeout(() => this.#commit(), RETRY_MS);
     this.notice.problem = isSaved ? "" : NOT_SAVED;
-    return isSaved;
+    this.changed();
   }
 
   #finish(): void {

@@ -1,16 +1,21 @@
 import { html, nothing } from "lit";
-import { formatList } from "../../kit/charts/format.ts";
+import { formatList, sentences } from "../../kit/charts/format.ts";
 import { asError } from "../../kit/errors.ts";
 import { copyText, downloadsMayFail, saveFile } from "../../widget/share/deliver.ts";
 import { questionsOf } from "../format/assignment.ts";
+import { sentence } from "../pages/page.ts";
 import { fileStem } from "../pages/parts.ts";
 import type { Attempt } from "./attempt.ts";
-import type { Store } from "./store.ts";
+import type { Gradebook, Store } from "./store.ts";
+
+const MARKING = "Marking…";
 
 /** The end of the student's page. */
 export class HandIn {
-  /** What was last done, and with which answers. */
+  /** The file or the text that was last made, and of which answers. */
   #receipt: { answers: string; note: string; text?: string } | null = null;
+  /** Of the marking, which comes before the platform has anything to say. */
+  #progress = "";
 
   constructor(
     private readonly attempt: Attempt,
@@ -22,8 +27,8 @@ export class HandIn {
     return JSON.stringify([...this.attempt.answers]);
   }
 
-  #note(note: string, text?: string, answers = this.#answers): void {
-    this.#receipt = { answers, note, text };
+  #note(note: string, text?: string): void {
+    this.#receipt = { answers: this.#answers, note, text };
     this.changed();
   }
 
@@ -41,20 +46,23 @@ export class HandIn {
     this.#note(`${done} all of it into the answer box, unchanged.`, text);
   }
 
-  async #report(): Promise<void> {
-    const answers = this.#answers;
-    this.#note("Marking…");
+  async #report(gradebook: Gradebook): Promise<void> {
+    const { answers } = this.attempt;
+    this.#progress = MARKING;
+    this.changed();
     try {
-      const score = await this.attempt.score();
-      this.store.report?.(score, this.attempt.answers);
-      this.#note(`Handed in, with ${score.points} of ${score.outOf} points.`, undefined, answers);
+      gradebook.handIn(await this.attempt.score(answers), answers);
+      this.#progress = "";
     } catch (error) {
-      this.#note(`Nothing was handed in. ${asError(error).message}`);
+      const advice = gradebook.refusal ? "" : " Try again. If that fails too, give your instructor “Save as a file”.";
+      this.#progress = `Nothing was handed in this time. ${sentence(asError(error).message)}${advice}`;
     }
+    this.changed();
   }
 
   render() {
-    const { attempt, store } = this;
+    const { attempt } = this;
+    const { gradebook } = this.store;
     const open = questionsOf(attempt.assignment).flatMap(({ id }) => (attempt.answerTo(id).trim() ? [] : id));
     const unread = [...attempt.feedback].flatMap(([id, mark]) =>
       mark !== "checking" && mark.problem && mark.isRight === undefined ? id : [],
@@ -65,12 +73,13 @@ export class HandIn {
       <h2>Hand in</h2>
       <p>${open.length ? `Still to answer: ${formatList(open)}.` : "Every question has an answer."}
         ${unread.length ? html`<span class="wrong">Not a number yet: ${formatList(unread)}.</span>` : nothing}
-        ${store.report ? nothing : "This page sends nothing: give your instructor the file or the text."}</p>
+        ${gradebook ? nothing : "This page sends nothing: give your instructor the file or the text."}</p>
       <div class="row">
-        ${store.report ? html`<button type="button" class="main" @click=${() => this.#report()}>Hand in</button>` : nothing}
-        <button type="button" class=${store.report ? "" : "main"} @click=${() => this.#save()}>Save as a file</button>
+        ${gradebook ? html`<button type="button" class="main" @click=${() => this.#progress === MARKING || this.#report(gradebook)}>Hand in</button>` : nothing}
+        <button type="button" class=${gradebook ? "" : "main"} @click=${() => this.#save()}>Save as a file</button>
         <button type="button" @click=${() => this.#copy()}>Copy as text</button>
       </div>
+      ${gradebook ? html`<p role="status">${sentences(this.#progress, this.#progress !== MARKING && gradebook.receipt(attempt.answers))}</p>` : nothing}
       <p role="status">${receipt?.note}</p>
       ${
         receipt?.text

@@ -3,15 +3,16 @@ import { keyed } from "lit/directives/keyed.js";
 import { quoteText } from "../../kit/errors.ts";
 import { READY } from "../exercises/index.ts";
 import { type Assignment, readAssignment } from "../format/assignment.ts";
-import { at, refuse } from "../format/refusal.ts";
-import { canonical, MAX_ID_LENGTH } from "../format/variant.ts";
+import { refuse } from "../format/refusal.ts";
+import { asGiven, MAX_ID_LENGTH } from "../format/variant.ts";
 import { alert, CoursePage } from "../pages/page.ts";
 import { assignmentIn, fileButton } from "../pages/parts.ts";
 import { Attempt } from "./attempt.ts";
 import { HandIn } from "./hand-in.ts";
+import type { KeptAnswers } from "./kept-answers.ts";
 import { platformStore } from "./platform-store.ts";
 import { sheet } from "./sheet.ts";
-import { browserStore, type OpenStore, type Store } from "./store.ts";
+import { ANSWERS_KEY, browserStore, type OpenStore, type Store } from "./store.ts";
 
 /** By the element's `store` attribute. */
 const STORES = new Map<string | null, OpenStore>([
@@ -26,8 +27,7 @@ async function fetched(source: string): Promise<Assignment> {
   if (address.origin !== location.origin) refuse(`${place}: it must be on this site`);
   const response = await fetch(address, { cache: "no-cache" }).catch(() => refuse(`${place}: it could not be fetched`));
   if (!response.ok) refuse(`${place}: the server answered ${response.status}`);
-  const text = await response.text();
-  return at(place, () => readAssignment(text));
+  return assignmentIn(await response.blob(), source);
 }
 
 /** `<norm-assignment>`: the assignment inside it, or else the one that the page's address or the student names. */
@@ -43,11 +43,11 @@ export class StudentPage extends CoursePage {
     else if (ready)
       this.#take(READY.get(ready) ?? refuse(`no assignment is called ${quoteText(ready, [...READY.keys()])}`));
     // Another tab's answers would otherwise be overwritten by this one's.
-    addEventListener("storage", ({ key }) => key?.startsWith("normlab-answers:") && this.#work?.attempt.load());
+    addEventListener("storage", ({ key }) => key?.startsWith(ANSWERS_KEY) && this.#work?.attempt.load());
   }
 
   #take(assignment: Assignment): void {
-    const store = (STORES.get(this.getAttribute("store")) ?? browserStore)(assignment);
+    const store = (STORES.get(this.getAttribute("store")) ?? browserStore)(assignment, () => this.requestUpdate());
     document.title = assignment.name;
     this.#open = { assignment, store };
     if (store.student) this.#begin(store.student);
@@ -56,7 +56,7 @@ export class StudentPage extends CoursePage {
   #begin(typed: string): void {
     if (!this.#open) return;
     const { assignment, store } = this.#open;
-    const student = canonical(typed) || refuse("give your id first");
+    const student = asGiven(typed) || refuse("give your id first");
     const changed = () => this.requestUpdate();
     const attempt = new Attempt(this.links, assignment, student, store, changed);
     this.#work = { attempt, handIn: new HandIn(attempt, store, changed) };
@@ -98,6 +98,12 @@ export class StudentPage extends CoursePage {
     </form>`;
   }
 
+  #warning(kept: KeptAnswers) {
+    if (!kept.isBlocked) return alert(kept.warning);
+    return html`<div class="notice error" role="alert"><p>${kept.warning}</p>
+      <button type="button" @click=${() => this.attempt(() => kept.overwrite())}>Save over them</button></div>`;
+  }
+
   protected content() {
     if (!this.#open) return this.#chooser();
     const { assignment, store } = this.#open;
@@ -115,6 +121,6 @@ export class StudentPage extends CoursePage {
         ${assignment.practice ? "This is practice: each answer is checked at once." : nothing}
         If you change a figure, <b>Reset</b> in its ⋯ menu brings yours back.</p>
       ${keyed(attempt, sheet(attempt))} ${handIn.render()}
-      <div class="pinned">${alert(attempt.warning)}</div>`;
+      <div class="pinned">${this.#warning(attempt.kept)}</div>`;
   }
 }

@@ -1,4 +1,4 @@
-import { NormlabError } from "normlab";
+import { NormlabError, readText } from "normlab";
 
 /** Bytes of a file, or characters of a matrix, that are held in memory whole. */
 export const LARGEST_FILE = 2 ** 27;
@@ -9,3 +9,6 @@ export async function bytesOf(file: Blob): Promise<ArrayBuffer> {
     throw new NormlabError("format", "it could not be opened; it may be a folder, or have changed since", { cause });
   });
 }
+
+/** Every text file that people bring is read by the module's one reader. */
+export const textOf = async (file: Blob) => readText(await bytesOf(file)).text;

@@ -8,7 +8,13 @@ import { type PickerKind, picker } from "./picker.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("inputs");
 export const DEFAULT_TEXT_NAME = "moby-dick";
-const ENCODINGS = { "utf-8": "UTF-8", "utf-16le": "UTF-16", "utf-16be": "UTF-16", "windows-1252": "Windows-1252" };
+
+/** "UTF-16" for either order of bytes, and "Windows-1250". */
+const nameOf = (encoding: string) =>
+  encoding
+    .toUpperCase()
+    .replace(/(?<=16)[LB]E/, "")
+    .replace("WINDOWS", "Windows");
 
 /** The rules that this text runs into, if any. */
 function rulesFor(length: number, distinct: number, context: unknown): string[] {
@@ -41,7 +47,7 @@ const kind: PickerKind = {
   fallbackLabel: "Back to Moby-Dick",
   async read(source, _hints, work, signal) {
     const { value, encoding, length, distinctCharacters } = await work.run(jobs.text, source, { signal });
-    const size = `${counts(length, distinctCharacters)}${encoding ? `; read as ${ENCODINGS[encoding]}` : ""}.`;
+    const size = `${counts(length, distinctCharacters)}${encoding ? `; read as ${nameOf(encoding)}` : ""}.`;
     return { value, describe: ({ context }) => [size, ...rulesFor(length, distinctCharacters, context)].join(" ") };
   },
 };

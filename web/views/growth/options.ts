@@ -17,7 +17,7 @@ const textbook = { when: { stack: "textbook" } };
 const transformer = { when: { stack: "transformer" } };
 
 export const options = {
-  layers: layersOption({ default: 24 }),
+  layers: layersOption({ default: 24, slider: [1, 384] }),
   stack: choiceOption({
     label: "Stack",
     help: "The textbook's stack of tanh layers, or a real transformer at initialisation.",
