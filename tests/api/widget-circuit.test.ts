@@ -1,8 +1,9 @@
 // The wiring diagram's layout and numbers, and the designer's history.
 import { expect, test } from "vitest";
-import { describeCircuit } from "../../web/kit/circuit/draw.ts";
+import { describeCircuit } from "../../web/kit/circuit/describe.ts";
 import { layOut } from "../../web/kit/circuit/layout.ts";
-import { isParameter, measureWires, schematicOf } from "../../web/kit/circuit/measure.ts";
+import { measureWires } from "../../web/kit/circuit/measure.ts";
+import { isParameter, schematicOf } from "../../web/kit/circuit/schematic.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";
 import { simd as lab } from "./engines.ts";
 import { randomProgram } from "./random-programs.ts";
@@ -16,7 +17,7 @@ function diagramOf(program: string, block = 1, layers = 3) {
 }
 
 /** What is wrong with a layout, in words. */
-function faultsOf({ schematic: { operations }, layout }, block: number): string[] {
+function faultsOf({ schematic: { operations, boundaries }, layout }, block: number): string[] {
   const faults = [];
   const parts = layout.cells.filter(({ part }) => part);
   if (/NaN|undefined|Infinity/.test(layout.wires.map(({ path }) => path).join())) faults.push("a broken path");
@@ -24,37 +25,81 @@ function faultsOf({ schematic: { operations }, layout }, block: number): string[
     const fits = a.x - a.width / 2 >= layout.left && a.x + a.width / 2 <= layout.left + layout.width;
     if (!fits || a.y > layout.height) faults.push(`${a.value} is outside`);
     for (const b of layout.cells)
-      if (a !== b && a.y === b.y && Math.abs(a.x - b.x) <= (a.width + b.width) / 2) faults.push(`${a.value} is hit`);
+      if (a !== b && a.y === b.y && Math.abs(a.x - b.x) < (a.width + b.width) / 2) faults.push(`${a.value} is hit`);
   }
   // A wire starts at the cell that makes its value, above its tip.
   for (const { value, path, tip } of layout.wires) {
     const starts = ({ value: made, x, y }) => made === value && path.startsWith(`M${x} ${y}V`) && y < tip.y;
     if (!layout.cells.some(starts)) faults.push(`the wire of ${value} starts nowhere`);
   }
-  // Each part reads what its operation does, where a sum that is not drawn stands for its terms.
+  // Each wire stands for edges of the circuit, and each edge into a drawn operation has a wire, unless it is a weight.
+  const edges = new Set();
+  for (const { value, to, bundle, edges: own } of layout.wires)
+    for (const { reader, port } of own) {
+      edges.add(`${reader} ${port}`);
+      const isShared = bundle || layout.cells.some((cell) => cell.value === value && cell.part?.kind === "weighted");
+      if (operations[reader].inputs[port] !== value && !isShared) faults.push(`${to.value} reads ${value}`);
+    }
   const isDrawn = (value) => layout.cells.some((cell) => cell.value === value);
-  const read = (value) =>
-    operations[value].inputs
-      .filter((input) => !isParameter(operations[input]))
-      .flatMap((input) => (isDrawn(input) || operations[input].verb !== "sum" ? [input] : read(input)));
-  for (const { value, part } of parts) {
-    const wired = layout.wires.filter(({ to }) => to.part === part).map((wire) => wire.value);
-    if (String(wired) !== String(read(value))) faults.push(`${value} reads ${wired}, not ${read(value)}`);
+  for (const { value } of parts)
+    for (const [port, input] of operations[value].inputs.entries()) {
+      const isInnerSum = operations[input].verb === "sum" && !isDrawn(input);
+      const isWritten = isParameter(operations[input]) || input === operations[value].weight;
+      if (!isInnerSum && !isWritten && !edges.has(`${value} ${port}`)) faults.push(`${value} has no wire ${port}`);
+    }
+  const mixes = operations.some(({ weight }) => weight !== undefined);
+  for (const [value, operation] of operations.entries()) {
+    const isFolded = isParameter(operation) || operation.verb === "sum" || (mixes && operation.class !== "sublayer");
+    const isUnreadX = boundaries.some((x) => x >= value && !isDrawn(x) && operations[x].block === operation.block);
+    if (operation.block === block && !isFolded && !isUnreadX && !isDrawn(value)) faults.push(`${value} is missing`);
   }
-  for (const [value, operation] of operations.entries())
-    if (operation.block === block && !isParameter(operation) && operation.verb !== "sum" && !isDrawn(value))
-      faults.push(`${value} is missing`);
   return faults;
 }
 
 test.each(lab.catalogue())("$name is laid out whole, with x straight, and nearly fits a phone", ({ program }) => {
-  for (const block of [0, 1, 2]) {
-    const diagram = diagramOf(program, block);
+  for (const [block, layers] of [
+    [0, 2],
+    [1, 2],
+    [0, 48],
+    [30, 48],
+    [47, 48],
+  ]) {
+    const diagram = diagramOf(program, block, layers);
     expect(faultsOf(diagram, block)).toEqual([]);
     expect(diagram.layout.cells.filter(({ name, x }) => name === "x" && x !== 0)).toEqual([]);
-    // 360 px less the widget's padding, with the diagram shrunk by a tenth at most.
-    expect(diagram.layout.width).toBeLessThan(328 / 0.9);
+    // 360 px less the widget's padding, with the diagram shrunk by a fifth at most.
+    expect(diagram.layout.width).toBeLessThan(328 / 0.8);
   }
+});
+
+const partsOf = (name: string, block: number, layers: number) => {
+  const { layout } = diagramOf(lab.catalogue().find((preset) => preset.name === name).program, block, layers);
+  return { ...layout, parts: layout.cells.filter(({ part }) => part?.block === block) };
+};
+
+test("four streams are four straight lanes, and their weights' arithmetic is folded away", () => {
+  const { cells, parts } = partsOf("mhc-dynamic", 1, 3);
+  const sublayer = (label) => [
+    "Blend of 4: Sigmoid, per token",
+    "LayerNorm: ",
+    `${label}: `,
+    ...Array(4).fill("Blend of 4: Sinkhorn, per token"),
+    "× 4 weights: Sigmoid, per token",
+    ...Array(4).fill("Sum: "),
+  ];
+  expect(parts.map(({ part }) => `${part.label}: ${part.notes}`).sort()).toEqual(
+    [...sublayer("Attention"), ...sublayer("Feed-forward")].sort(),
+  );
+  const lanes = cells.filter(({ role }) => role === "entry").slice(1, 5);
+  const mixing = parts.filter(({ bank, part }) => bank || part.kind === "sum");
+  expect([...new Set(mixing.map(({ x }) => x))]).toEqual(lanes.map(({ x }) => x));
+});
+
+test("a blend over earlier layers is one part, and they are one bundle", () => {
+  const { cells, parts } = partsOf("attnres", 30, 48);
+  const labels = ["LayerNorm", "Attention", "Blend of 62", "LayerNorm", "Feed-forward", "Blend of 63"];
+  expect(parts.map(({ part }) => part.label)).toEqual(labels);
+  expect(cells.find(({ bundle }) => bundle).bundle).toBe(61);
 });
 
 test("any program is laid out whole", () => {
@@ -74,10 +119,10 @@ for l in range(L):
   expect(describeCircuit(layout, { colour: "" }).slice(1)).toEqual([
     "Step 2: x from block 1.",
     "Step 3: h from block 1.",
-    "Step 4, line 4: Attention v norm gain 2 of step 2.",
-    "Step 5, line 4: learned × 0.5 of step 4.",
-    "Step 6, line 4: sum of step 3 and minus step 5.",
-    "Step 7, line 5: sum of step 2 and step 6 and step 2.",
+    "Step 4, line 4: Attention (v norm, gain 2) from step 2.",
+    "Step 5, line 4: learned × 0.5 from step 4.",
+    "Step 6, line 4: Sum from step 3 and minus step 5.",
+    "Step 7, line 5: Sum from step 2 and step 6 and step 2.",
   ]);
   expect(layout.cells.find(({ part }) => part?.kind === "gain").part.lines).toEqual([4, 3]);
 });

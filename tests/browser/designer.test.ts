@@ -31,7 +31,8 @@ async function typeOver(page, text: string, word?: string) {
     box.setSelectionRange(box.value.indexOf(old), box.value.indexOf(old) + old.length);
   };
   await (await part(page, "#design-program")).evaluate(select, ...(word ? [word] : []));
-  await page.keyboard.type(text);
+  // The editor indents new lines itself, so several lines are pasted.
+  await (text.includes("\n") ? page.keyboard.sendCharacter(text) : page.keyboard.type(text));
 }
 
 async function shown(page) {

@@ -2,7 +2,7 @@ import { defaultText, load } from "normlab";
 import { describe, expect, test } from "vitest";
 import { computeLink } from "../../bindings/figures/headless.ts";
 import { fanOf } from "../../web/views/geometry/fan.ts";
-import { layOut } from "../../web/views/highway/layout.ts";
+import { stripOf } from "../../web/views/highway/strip.ts";
 
 const lab = await load();
 const show = (query: string, files?) => computeLink(lab, query, { files });
@@ -46,12 +46,14 @@ describe("highway", () => {
 
   test.each(lab.catalogue().map(({ name }) => name))("%s fits its strip, in order, folded or not", async (name) => {
     const { wiring } = (await show(`view=highway&placements=${name}&layers=5&width=4&context=4`)).result.runs[0];
-    for (const length of [300, 9000]) {
-      const { places, fold } = layOut(wiring, length);
-      const alongs = [0, ...places.map(({ along }) => along), length];
-      expect(alongs).toEqual([...new Set(alongs)].sort((a, b) => a - b));
-      expect(fold === null).toBe(length === 9000);
-      expect(wiring.boundaryJunctions.map((junction) => places[junction].lane)).toEqual(Array(6).fill(0));
+    for (const wanted of [520, 9000]) {
+      const { cells, boundaries, fold, length } = stripOf(wiring, wanted);
+      expect(boundaries).toEqual([...new Set(boundaries)].sort((a, b) => a - b));
+      expect(length).toBeGreaterThan(wanted - 1e-6);
+      expect(length).toBeLessThan(1.25 * wanted);
+      const drawn = new Set(cells.filter(({ part }) => part?.kind === "sublayer").map(({ part }) => part.block));
+      expect([...drawn]).toEqual([0, 1, 2, 3, 4].filter((block) => !fold || block < fold.first || block > fold.last));
+      if (wanted === 9000) expect(fold).toBeNull();
     }
   });
 });

@@ -42,10 +42,33 @@ export const placement = v.union([
 export const overflow = { overflowLayer: v.nullable(number) };
 export const verdict = v.picklist(["learning", "stalled", "diverged"]);
 
-const operation = v.looseObject({
-  ...each(text, "verb", "shape", "tap"),
+/** Files of release 38349db give an operation no class and no label. These are its verbs, but for the curves. */
+const RELEASED_VERBS = new Map([
+  ["input", ["input", "Input"]],
+  ["norm", ["norm", "Norm"]],
+  ["attention", ["sublayer", "Attention"]],
+  ["ffn", ["sublayer", "Feed-forward"]],
+  ["linear", ["matrix", "Linear"]],
+  ["learned", ["numbers", "Learned"]],
+  ["detach", ["detach", "Detach"]],
+  ["sum", ["sum", "Sum"]],
+  ["product", ["scale", "Product"]],
+  ["scale", ["scale", "Scale"]],
+]);
+
+/** An operation of a circuit, or a junction of the highway, with these further fields. */
+export const operationWith = (fields: v.ObjectEntries) =>
+  v.pipe(
+    v.looseObject({ ...fields, verb: text, inputs: numbers, ...each(v.optional(text), "class", "label") }),
+    v.transform((operation) => {
+      const [kind, label] = RELEASED_VERBS.get(operation.verb) ?? ["curve", operation.verb];
+      return { class: kind, label, ...operation };
+    }),
+  );
+
+const operation = operationWith({
+  ...each(text, "shape", "tap"),
   ...each(number, "factor", "offset", "line", "column"),
-  inputs: numbers,
   inside: v.optional(v.array(text)),
 });
 export const schematic = v.looseObject({

@@ -1,15 +1,11 @@
-// Where everything in a wiring diagram goes. It needs no DOM, and does not depend on the numbers that it will carry.
+// A diagram of one block, between bars for the rest. It needs no DOM, and does not depend on the numbers that it carries.
 import { max } from "d3-array";
-import { type Cell, gridOf, NUMBER_WIDTH } from "./grid.ts";
-import type { Schematic } from "./measure.ts";
-import { sectionOf } from "./parts.ts";
-import { route, type Wire } from "./routes.ts";
-
-export interface PlacedCell extends Cell {
-  y: number;
-  /** Of an entry: the program's name for it, if that can be told. */
-  name?: string;
-}
+import type { Cell, Metrics, Size } from "./cells.ts";
+import { gridOf } from "./grid.ts";
+import type { Part } from "./parts.ts";
+import { type PlacedCell, route, type Wire } from "./routes.ts";
+import type { Schematic } from "./schematic.ts";
+import { sectionOf, type Wording } from "./section.ts";
 
 export interface Layout {
   /** x runs down the line where `x` is 0, so the left edge is negative. */
@@ -22,27 +18,47 @@ export interface Layout {
   bars: { label: string; y: number }[];
 }
 
-export interface Subject {
+export interface Subject extends Wording {
   schematic: Schematic;
   /** The one to draw in full, from 0. */
   block: number;
-  normName: string;
-  /** The program's text, which names the streams other than x. */
-  program?: string;
   /** Leaves out all but the block. */
   blockOnly?: boolean;
 }
 
 export const BAR_HEIGHT = 20;
 const NARROWEST = 150;
+/** Room to the right of a wire for its number, or for a bundle's count. */
+const numberWidth = ({ bundle }: Cell) => (bundle ? 66 : 40);
+const nameWidth = ({ name }: Cell) => (name ? 14 + 7 * name.length : 0);
 
-/** The name to which the statement that holds this operation assigns. */
-function nameOf(value: number, { schematic, program = "" }: Subject): string | undefined {
-  const { line = 0, column = 0 } = schematic.operations[value] ?? {};
-  const before = program.split("\n")[line - 1]?.slice(0, column + 1) ?? "";
-  const name = [...before.matchAll(/(?:^|[;:])\s*(\w+)\s*[-+*/]?=/g)].at(-1)?.[1];
-  return name === "x" || value === 0 ? undefined : name;
+function sizeOf({ kind, label, notes }: Part, isInBank: boolean): Size {
+  const characters = label.replace("#", "0.00").length;
+  const noteWidth = 12 + 5.9 * (max(notes, ({ length }) => length) ?? 0);
+  const withNotes = (width: number, height: number) => ({
+    width: Math.max(width, noteWidth),
+    height: height + 12 * notes.length,
+  });
+  if (isInBank) return { ...withNotes(0, 24), width: 44 };
+  if (kind === "sum" || kind === "product") return { width: 20, height: 20 };
+  if (kind === "sublayer") return withNotes(108, 28);
+  if (kind === "gain") return { width: 10 + 6.2 * characters, height: 19 };
+  return withNotes(20 + 7.4 * characters, kind === "norm" || kind === "function" ? 22 : 24);
 }
+
+export const DIAGRAM: Metrics = {
+  sizeOf,
+  roomForWords: (left, right) =>
+    left.role === "wire" || left.role === "exit" ? 20 : numberWidth(left) + nameWidth(right),
+  gaps: [44, 30, 20, 10],
+  // With the words at its sides, this fits a phone.
+  widest: 230,
+  stub: 16,
+  arrow: 6,
+  corner: 8,
+  straight: 6,
+  turn: 20,
+};
 
 /** Ranges of stages to draw, each with the bar that follows it. Stage 1 is the first block. */
 function plan({ schematic, block, blockOnly }: Subject): { first: number; last: number; bar: string }[] {
@@ -65,18 +81,14 @@ export function layOut(subject: Subject): Layout {
   };
   addBar("embeddings");
   for (const { first, last, bar } of plan(subject)) {
-    const rows = gridOf(sectionOf(subject.schematic, first, last, subject.normName));
-    const { ys, wires } = route(rows, layout.height);
-    const placed = rows.flat().map((cell, index): PlacedCell => {
-      const name = cell.role !== "entry" ? undefined : index === 0 ? "x" : nameOf(cell.value, subject);
-      return { ...cell, y: ys[cell.row] ?? 0, name };
-    });
-    layout.cells = layout.cells.concat(placed);
-    layout.wires.push(...wires);
-    layout.height = ys.at(-1) ?? 0;
+    const rows = gridOf(sectionOf(subject.schematic, first, last, subject), DIAGRAM);
+    const { cells, wires, bottom } = route(rows, layout.height, DIAGRAM);
+    layout.cells = layout.cells.concat(cells);
+    layout.wires = layout.wires.concat(wires);
+    layout.height = bottom;
     addBar(bar);
   }
-  const left = max(layout.cells, ({ x, width }) => Math.max(width / 2, 24) - x) ?? 0;
-  const right = max(layout.cells, ({ x, width }) => x + Math.max(width / 2 + 10, NUMBER_WIDTH)) ?? 0;
+  const left = max(layout.cells, (cell) => Math.max(cell.width / 2, nameWidth(cell), 16) - cell.x) ?? 0;
+  const right = max(layout.cells, (cell) => cell.x + Math.max(cell.width / 2 + 6, numberWidth(cell))) ?? 0;
   return { ...layout, left: -left - 2, width: Math.max(left + right + 4, subject.blockOnly ? 0 : NARROWEST) };
 }

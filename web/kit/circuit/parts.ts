@@ -1,26 +1,34 @@
-// What a diagram shows of a circuit. A parameter gets no wire but is written on what it scales, and a + b + c is one sum.
+// How a diagram shows one operation: its kind of mark, its words and its wires.
 import { formatTick } from "../charts/format.ts";
-import { isParameter, type Operation, type Schematic } from "./measure.ts";
+import { foldedBehind, wiredInputs } from "./folding.ts";
+import { isParameter, type Operation, type Schematic } from "./schematic.ts";
+
+export interface PartInput {
+  value: number;
+  /** Written beside its arrow: "−", "÷", or a keyword of attention. */
+  note?: string;
+  /** The circuit's edges that its wire stands for. */
+  edges: { reader: number; port: number }[];
+}
 
 export interface Part {
   /** The operation whose result it gives. */
   value: number;
-  kind: "norm" | "sublayer" | "function" | "gain" | "sum" | "product";
-  inputs: { value: number; negated: boolean }[];
+  /** "weighted" multiplies by a folded weight, and "gain" by a constant or a parameter. */
+  kind: "norm" | "sublayer" | "matrix" | "function" | "gain" | "weighted" | "blend" | "sum" | "product";
+  inputs: PartInput[];
   /** In a gain, "#" stands for the value of the operation `parameter`. */
   label: string;
   parameter?: number;
   notes: string[];
+  block: number | null;
   /** The program's lines that make it, its own first. */
   lines: number[];
 }
 
-/** A run of operations, with the values that enter and leave it. The first of each is x. */
-export interface Section {
-  parts: Part[];
-  entries: number[];
-  exits: number[];
-}
+/** Whether it scales or shifts one wire. The highway knows no parameters, so there that is a product of one input. */
+export const isGain = ({ kind, inputs }: Part) =>
+  kind === "gain" || kind === "weighted" || (kind === "product" && inputs.length === 1);
 
 export const NORM_NAMES = {
   layer: { short: "LN", full: "LayerNorm" },
@@ -37,63 +45,82 @@ function scaleLabel({ factor, offset }: Operation): string {
 }
 
 function parameterLabel({ verb, factor }: Operation, parameter: Operation, isFirst: boolean): string {
-  const value = parameter.verb === "learned" ? formatFactor(parameter.factor) : "#";
+  const value = parameter.class === "numbers" && parameter.shape === "number" ? formatFactor(parameter.factor) : "#";
   if (verb === "product") return `${parameter.shape === "channel" ? "⊙" : "×"} ${value}`;
+  if (verb === "quotient") return isFirst ? `${value} ÷ input` : `÷ ${value}`;
   return factor > 0 ? `+ ${value}` : isFirst ? `${value} − input` : `− ${value}`;
 }
 
-function linesBehind(operations: Operation[], parameter: number): number[] {
-  const seen = new Set([parameter]);
-  for (const value of seen) for (const input of operations[value]?.inputs ?? []) seen.add(input);
-  return [...seen].map((value) => operations[value]?.line ?? 0);
+/** What last shaped some weights, and whether they depend on the token: "Softmax, per token". */
+function weightsInWords(behind: Operation[]): string {
+  const [weight] = behind as [Operation];
+  const maker = behind.find((each) => each.class === "curve") ?? behind.find((each) => each.class === "numbers");
+  if (isParameter(weight)) return maker?.label ?? "";
+  return maker?.class === "curve" ? `${maker.label}, per token` : "Per token";
 }
 
-function partOf(operations: Operation[], value: number, normName: string): Part {
+function inputNote({ verb, factor, given }: Operation, port: number): string | undefined {
+  if (port === 0) return undefined;
+  return verb === "sum" && factor < 0 ? "−" : verb === "quotient" ? "÷" : given?.[port - 1];
+}
+
+function notesOf({ inside = [], factor, owner, tap }: Operation): string[] {
+  const isBorrowed = owner !== undefined && owner !== tap;
+  return [...inside, factor === 1 ? "" : `gain ${formatFactor(factor)}`, isBorrowed ? "shared" : ""].filter(Boolean);
+}
+
+/** `normName` is that of the model's own norm. */
+export function partOf(schematic: Schematic, value: number, normName: string): Part {
+  const { operations } = schematic;
   const operation = operations[value] as Operation;
-  const { verb, factor, line, inside = [] } = operation;
+  const { verb, label, block, line, weight, center } = operation;
+  const inputs = wiredInputs(operations, value).map(({ input, port }) => ({
+    value: input,
+    note: inputNote(operation, port),
+    edges: [{ reader: value, port }],
+  }));
   const parameter = operation.inputs.find((input) => isParameter(operations[input] as Operation));
-  const inputs = operation.inputs
-    .filter((input) => input !== parameter)
-    .map((input, index) => ({ value: input, negated: verb === "sum" && index === 1 && factor < 0 }));
-  const part = { value, inputs, label: verb, notes: [], lines: [line] };
-  if (parameter !== undefined) {
-    const label = parameterLabel(operation, operations[parameter] as Operation, parameter === operation.inputs[0]);
-    return { ...part, kind: "gain", label, parameter, lines: [line, ...linesBehind(operations, parameter)] };
-  }
-  if (verb === "sum" || verb === "product") return { ...part, kind: verb };
-  if (verb === "scale") return { ...part, kind: "gain", label: scaleLabel(operation) };
-  if (verb === "norm") return { ...part, kind: "norm", label: normName };
-  if (verb !== "attention" && verb !== "ffn" && verb !== "linear") return { ...part, kind: "function" };
-  const label = { attention: "Attention", ffn: "FFN", linear: "Linear" }[verb];
-  const notes = factor === 1 ? inside : [...inside, `gain ${formatFactor(factor)}`];
-  return { ...part, kind: "sublayer", label, notes };
-}
-
-/** The operations of the stages `first` to `last`. Stage 0 comes before the blocks, and the last one after them. */
-export function sectionOf(schematic: Schematic, first: number, last: number, normName: string): Section {
-  const { operations, stageEnds, boundaries, output } = schematic;
-  const [start, end] = [stageEnds[first - 1] ?? 1, stageEnds[last] ?? operations.length];
-  const isWire = (value: number) => !isParameter(operations[value] as Operation);
-  const crossing = (at: number, x: number) => {
-    const read = [...operations.slice(at).flatMap(({ inputs }) => inputs), output];
-    return [...new Set([x, ...read.filter((value) => value < at && isWire(value))])];
+  const folded = weight ?? parameter;
+  const behind = folded === undefined ? [] : foldedBehind(schematic, folded);
+  const part = {
+    value,
+    inputs,
+    label,
+    notes: [],
+    block,
+    lines: [...new Set([line, ...behind.map(({ line }) => line)])],
   };
-  const [entries, exits] = [crossing(start, boundaries[first - 1] ?? 0), crossing(end, boundaries[last] ?? output)];
+  const weights = weight === undefined ? [] : [weightsInWords(behind)];
 
-  const parts = new Map<number, Part>();
-  const reads = [...operations.slice(start, end).flatMap(({ inputs }) => inputs), ...exits];
-  const isReadOnce = (value: number) => reads.indexOf(value) === reads.lastIndexOf(value);
-  const standsLeftOf = (a: Part, b: Part) =>
-    a.lines[0] === b.lines[0] && (operations[a.value]?.column ?? 0) < (operations[b.value]?.column ?? 0);
-  for (let value = start; value < end; value++) {
-    if (!isWire(value)) continue;
-    const part = partOf(operations, value, normName);
-    const inner = parts.get(part.inputs[0]?.value ?? -1);
-    if (part.kind === "sum" && inner?.kind === "sum" && standsLeftOf(inner, part) && isReadOnce(inner.value)) {
-      part.inputs.splice(0, 1, ...inner.inputs);
-      parts.delete(inner.value);
+  if (verb === "blend")
+    return { ...part, kind: "blend", label: `${label} of ${operation.inputs.length - 1}`, notes: weights };
+  if (weight !== undefined) return { ...part, kind: "weighted", label: "× weight", notes: weights };
+  switch (operation.class) {
+    case "sum":
+    case "scale": {
+      if (verb === "scale") return { ...part, kind: "gain", label: scaleLabel(operation) };
+      if (parameter === undefined) return { ...part, kind: operation.class === "sum" ? "sum" : "product" };
+      const written = parameterLabel(operation, operations[parameter] as Operation, parameter === operation.inputs[0]);
+      const plain = inputs.map((input) => ({ ...input, note: undefined }));
+      return { ...part, kind: "gain", inputs: plain, label: written, parameter };
     }
-    parts.set(value, part);
+    case "norm":
+      return {
+        ...part,
+        kind: "norm",
+        label: center ? NORM_NAMES.layer.full : center === false ? NORM_NAMES.rms.full : normName,
+      };
+    case "sublayer":
+      return { ...part, kind: "sublayer", notes: notesOf(operation) };
+    case "matrix": {
+      const width = operation.shape === "stream" ? [] : [`to ${operation.width}`];
+      return { ...part, kind: "matrix", notes: [...width, ...notesOf(operation)] };
+    }
+    default:
+      return {
+        ...part,
+        kind: "function",
+        label: verb === "power" ? `${label} ${formatFactor(operation.factor)}` : label,
+      };
   }
-  return { parts: [...parts.values()], entries, exits };
 }

@@ -6,8 +6,8 @@ export type ClassicPlacement = "pre" | "post";
 
 /** A wire, and the part that it comes out of. The input comes out of none. */
 export interface Wire {
-  from?: { kind: "norm" | "sublayer" | "sum"; label: string };
-  lane: "stream" | "branch";
+  /** `reads` counts back from this wire to each of the part's inputs. */
+  from?: { kind: "norm" | "sublayer" | "sum"; label: string; reads: readonly number[] };
   role: string;
   formula: string;
   values: Summary;
@@ -19,8 +19,8 @@ const SUBLAYERS = {
   attention: { label: "Attention", symbol: "Attn" },
   ffn: { label: "Feed-forward", symbol: "FFN" },
 };
-const NORM = { kind: "norm", label: "LayerNorm" } as const;
-const SUM = { kind: "sum", label: "+" } as const;
+const NORM = { kind: "norm", label: "LayerNorm", reads: [1] } as const;
+const sumOver = (branchParts: number) => ({ kind: "sum", label: "+", reads: [branchParts + 1, 1] }) as const;
 
 type Trace = WithField<SublayerTrace>;
 
@@ -31,21 +31,21 @@ const carrying = (trace: Trace, name: "input" | "branchInput" | "branch" | "sum"
 
 function sublayerWires(wiring: ClassicPlacement, trace: Trace, x: string, y: string): Wire[] {
   const { label, symbol } = SUBLAYERS[trace.name];
-  const sublayer = { kind: "sublayer", label } as const;
+  const sublayer = { kind: "sublayer", label, reads: [1] } as const;
   const role = y === "y" ? "output" : "stream";
   if (wiring === "pre") {
     const branch = `${symbol}(LN(${x}))`;
     return [
-      { from: NORM, lane: "branch", role: "normalised", formula: `LN(${x})`, ...carrying(trace, "branchInput") },
-      { from: sublayer, lane: "branch", role: "update", formula: branch, ...carrying(trace, "branch") },
-      { from: SUM, lane: "stream", role, formula: `${y} = ${x} + ${branch}`, ...carrying(trace, "output") },
+      { from: NORM, role: "normalised", formula: `LN(${x})`, ...carrying(trace, "branchInput") },
+      { from: sublayer, role: "update", formula: branch, ...carrying(trace, "branch") },
+      { from: sumOver(2), role, formula: `${y} = ${x} + ${branch}`, ...carrying(trace, "output") },
     ];
   }
   const branch = `${symbol}(${x})`;
   return [
-    { from: sublayer, lane: "branch", role: "update", formula: branch, ...carrying(trace, "branch") },
-    { from: SUM, lane: "stream", role: "sum", formula: `${x} + ${branch}`, ...carrying(trace, "sum") },
-    { from: NORM, lane: "stream", role, formula: `${y} = LN(${x} + ${branch})`, ...carrying(trace, "output") },
+    { from: sublayer, role: "update", formula: branch, ...carrying(trace, "branch") },
+    { from: sumOver(1), role: "sum", formula: `${x} + ${branch}`, ...carrying(trace, "sum") },
+    { from: NORM, role, formula: `${y} = LN(${x} + ${branch})`, ...carrying(trace, "output") },
   ];
 }
 
@@ -54,7 +54,7 @@ export function wiresOf(wiring: ClassicPlacement, block: Field<BlockTrace>): Wir
   const sublayers = block.at("sublayers").entries();
   const names = sublayers.length === 1 ? "xy" : "xzy";
   return sublayers.flatMap((trace, index): Wire[] => [
-    ...(index === 0 ? [{ lane: "stream", role: "input", formula: "x", ...carrying(trace, "input") } as const] : []),
+    ...(index === 0 ? [{ role: "input", formula: "x", ...carrying(trace, "input") } as const] : []),
     ...sublayerWires(wiring, trace, names.charAt(index), names.charAt(index + 1)),
   ]);
 }

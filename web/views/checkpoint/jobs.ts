@@ -1,6 +1,6 @@
 import { range } from "d3-array";
 import { type CheckpointOptions, NormlabError, type Objective } from "normlab";
-import { type Schematic, schematicOf } from "../../kit/circuit/measure.ts";
+import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import type { JobContext } from "../../kit/work.ts";
 import { namingFiles, textOf } from "./file-errors.ts";
 import { type Context, checkStream, type Description, held, type Pass, streamed } from "./measurer.ts";

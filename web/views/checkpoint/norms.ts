@@ -1,6 +1,6 @@
 // A model's learned gains, sorted by where in a block each norm stands.
 import type { NormGain } from "normlab";
-import type { Operation } from "../../kit/circuit/measure.ts";
+import type { Operation } from "../../kit/circuit/schematic.ts";
 import type { ModelResult } from "./result.ts";
 
 export interface NormSeries {

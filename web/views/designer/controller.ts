@@ -1,9 +1,9 @@
 import { html, nothing, render, type TemplateResult } from "lit";
 import { live } from "lit/directives/live.js";
 import { styleMap } from "lit/directives/style-map.js";
-import { limits, NormlabError, type Placement, type Wiring } from "normlab";
+import { type LanguageFunction, limits, NormlabError, type Placement, type Wiring } from "normlab";
 import { isProgram, placementStyle } from "../../kit/charts/index.ts";
-import { type Schematic, schematicOf } from "../../kit/circuit/measure.ts";
+import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import {
   type Controller,
   type Direction,
@@ -13,12 +13,13 @@ import {
   programProblem,
   type ViewHost,
 } from "../../kit/index.ts";
+import { programEditor } from "../../kit/program-editor.ts";
 import { compute, modelOf, type Result } from "./compute.ts";
 import { type Design, designOf, mistakeIn, OWN_DESIGN, retyped, rewired, type ScaleSlot, stepScale } from "./design.ts";
 import { diagram, layoutOf, shownBlock } from "./diagram.ts";
-import { editor, words } from "./editor.ts";
 import { Gallery } from "./gallery.ts";
 import type { Wires } from "./jobs.ts";
+import { languageHelp } from "./language.ts";
 import type { Settings } from "./options.ts";
 import { raceButtons } from "./race.ts";
 import { switches } from "./switches.ts";
@@ -34,6 +35,7 @@ export class Designer implements Controller<Result> {
   readonly #root = document.createElement("div");
   readonly #host: ViewHost<Settings, Result>;
   readonly #gallery: Gallery;
+  readonly #functions: LanguageFunction[];
   #design: Design | undefined;
   #schematic: Schematic | undefined;
   #wires: Wires | undefined;
@@ -45,6 +47,7 @@ export class Designer implements Controller<Result> {
 
   constructor(host: ViewHost<Settings, Result>) {
     this.#host = host;
+    this.#functions = host.lab.functions();
     this.#gallery = new Gallery(host.lab, () => this.#draw());
   }
 
@@ -160,7 +163,10 @@ export class Designer implements Controller<Result> {
     const { preset, program } = design;
     const isEditable = this.#host.offers("design");
     const { colour } = placementStyle(preset?.name ?? {});
-    const text = editor({
+    const text = programEditor({
+      id: "design-program",
+      label: "Program",
+      functions: this.#functions,
       text: this.#draft ?? program,
       mistake: this.#mistakeIn(this.#draft ?? program),
       litLine: this.#draft === null ? this.#litLine : null,
@@ -177,7 +183,7 @@ export class Designer implements Controller<Result> {
           <div class="heading">${this.#heading(design)}</div>
           ${text}
           ${this.#draft !== null && this.#schematic ? html`<p class="note">The figure shows the last program that had no mistake.</p>` : nothing}
-          ${isEditable ? words : nothing}
+          ${isEditable ? languageHelp(this.#functions) : nothing}
         </div>
         ${this.#diagram(design, colour)}
         <div class="explanation" style=${styleMap({ "--design": colour })}>

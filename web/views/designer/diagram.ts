@@ -1,8 +1,9 @@
 import { html, nothing, type TemplateResult } from "lit";
-import { describeCircuit, drawCircuit, type Paint } from "../../kit/circuit/draw.ts";
+import { describeCircuit } from "../../kit/circuit/describe.ts";
+import { drawCircuit, type Paint } from "../../kit/circuit/draw.ts";
 import { type Layout, layOut } from "../../kit/circuit/layout.ts";
-import type { Schematic } from "../../kit/circuit/measure.ts";
 import { NORM_NAMES } from "../../kit/circuit/parts.ts";
+import type { Schematic } from "../../kit/circuit/schematic.ts";
 import { field, inputOf } from "../../kit/index.ts";
 import type { Settings } from "./options.ts";
 

@@ -1,5 +1,6 @@
 import type { ModelConfig } from "normlab";
-import { measureWires, type Schematic, schematicOf } from "../../kit/circuit/measure.ts";
+import { measureWires } from "../../kit/circuit/measure.ts";
+import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import type { JobContext } from "../../kit/work.ts";
 
 export interface Wires {

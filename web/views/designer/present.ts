@@ -7,7 +7,8 @@ import {
   placementStyle,
   plural,
 } from "../../kit/charts/index.ts";
-import { describeCircuit, drawCircuit } from "../../kit/circuit/draw.ts";
+import { describeCircuit } from "../../kit/circuit/describe.ts";
+import { drawCircuit } from "../../kit/circuit/draw.ts";
 import type { Figure, Panel } from "../../kit/index.ts";
 import {
   bandsNote,

@@ -1,4 +1,5 @@
 import { css } from "lit";
+import { programEditorStyles } from "../../kit/program-editor.ts";
 
 const layoutStyles = css`
   .designer { display: grid; grid-template-columns: minmax(0, 1fr); gap: 12px 32px; margin-block: 8px 20px; }
@@ -21,37 +22,14 @@ const layoutStyles = css`
   .about a { white-space: nowrap; }
 `;
 
-const editorStyles = css`
-  .code { position: relative; border: 1px solid var(--colour-muted); border-radius: 8px; background: var(--colour-surface); }
-  .code:focus-within { outline: 2px solid var(--colour-accent); outline-offset: -1px; }
-  .code.wrong { border-color: var(--colour-error); outline-color: var(--colour-error); }
-  .code, .words code { font: 13px / 22px ui-monospace, Menlo, Consolas, monospace; font-variant-ligatures: none; tab-size: 4; }
-  /* Both must break their lines at the same places. */
-  .underlay, .code textarea { white-space: pre-wrap; overflow-wrap: break-word; }
-  .underlay { min-height: 104px; padding: 8px 0; counter-reset: line; color: transparent; }
-  .underlay .line { position: relative; min-height: 22px; padding: 0 8px 0 34px; counter-increment: line; }
-  .underlay .line::before {
-    content: counter(line); position: absolute; left: 0; width: 24px; font-size: 11px; text-align: right; color: var(--colour-muted);
-  }
-  .underlay .lit { background: color-mix(in srgb, var(--colour-accent) 14%, transparent); }
-  .underlay mark {
-    color: inherit; background: color-mix(in srgb, var(--colour-error) 16%, transparent);
-    border-bottom: 2px solid var(--colour-error);
-  }
-  .code textarea, .code textarea[aria-invalid="true"] {
-    position: absolute; inset: 0; width: 100%; height: 100%; padding: 8px 8px 0 34px; border: 0; outline: none; box-shadow: none;
-    font: inherit; tab-size: inherit; background: none; overflow: hidden; resize: none;
-  }
-  .mistake { font-size: 13px; color: var(--colour-error); overflow-wrap: anywhere; }
-  .source > :is(.mistake, details) { margin-top: 4px; }
-  .words dl { display: grid; grid-template-columns: auto 1fr; gap: 2px 16px; margin: 4px 0 0; font-size: 13px; line-height: 22px; }
+const helpStyles = css`
+  .source > details { margin-top: 4px; }
+  .words dl { display: grid; grid-template-columns: 1fr 1fr; gap: 6px 16px; margin: 4px 0 0; font-size: 13px; line-height: 1.4; }
+  .words code { font: 12px / 1.5 ui-monospace, Menlo, Consolas, monospace; font-variant-ligatures: none; }
   .words dd { margin: 0; color: var(--colour-muted); }
   @container (max-width: 860px) {
     .words dl { display: block; }
-    .words dd { margin: 0 0 6px 16px; line-height: 1.4; }
-  }
-  @media (forced-colors: active) {
-    .underlay { forced-color-adjust: none; }
+    .words dd { margin: 0 0 6px 16px; }
   }
 `;
 
@@ -83,6 +61,7 @@ const switchStyles = css`
 `;
 
 const galleryStyles = css`
+  .gallery .group { margin-top: 10px; font-size: 14px; font-weight: 650; }
   .gallery ul { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); gap: 10px; margin: 6px 0 16px; padding: 0; }
   .gallery li { position: relative; display: flex; gap: 12px; padding: 10px 12px; border: 1px solid var(--colour-border); border-radius: 8px; }
   .gallery li:hover, .gallery li:has([aria-pressed="true"]) { border-color: var(--colour-accent); }
@@ -98,4 +77,4 @@ const galleryStyles = css`
   }
 `;
 
-export const styles = [layoutStyles, editorStyles, switchStyles, galleryStyles];
+export const styles = [layoutStyles, programEditorStyles, helpStyles, switchStyles, galleryStyles];

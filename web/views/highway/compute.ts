@@ -21,7 +21,7 @@ export async function compute(settings: Settings, { work, progress }: Computatio
       { options: runOptions(settings, placement), steps },
       {
         onUpdate({ wiring, ...frame }) {
-          runs[index] = { placement, wiring, frames: [...(runs[index]?.frames ?? []), frame] };
+          runs[index] = { placement, wiring, ...runs[index], frames: [...(runs[index]?.frames ?? []), frame] };
           const done = sum(runs, (run) => run?.frames.at(-1)?.step) / placements.length / settings.steps;
           if (settings.train) progress(done, runs.includes(undefined) ? undefined : result());
         },

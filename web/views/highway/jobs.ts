@@ -1,9 +1,24 @@
 import type { Roads, TrainOptions } from "normlab";
+import { isParameter, type Operation, type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import { record } from "../../kit/snapshots/record.ts";
 import type { JobContext } from "../../kit/work.ts";
 import type { Flow, Moment, RoadMap } from "./result.ts";
 
 const flowOf = ({ boundaries, totals, wires }: Roads): Flow => ({ boundaries, totals, wires });
+
+function roadMapOf({ junctions, output, boundaryJunctions }: Roads, { operations }: Schematic): RoadMap {
+  const passesOn = ({ verb, factor, offset }: Operation) =>
+    verb === "detach" || (verb === "scale" && factor === 1 && offset === 0);
+  const kept = [...operations.entries()]
+    .filter(([, each]) => !isParameter(each) && !passesOn(each))
+    .map(([index]) => index);
+  const junctionOf = new Map(kept.map((operation, index) => [operation, index]));
+  const described = junctions.map((junction, index) => {
+    const { label, class: kind, weight = -1 } = operations[kept[index] ?? 0] as Operation;
+    return { ...junction, class: kind, label, ...(junctionOf.has(weight) ? { weight: junctionOf.get(weight) } : {}) };
+  });
+  return { junctions: described, output, boundaryJunctions };
+}
 
 export async function snapshots(
   { options, steps }: { options: TrainOptions; steps: number[] },
@@ -14,10 +29,11 @@ export async function snapshots(
   try {
     const { inputs, targets } = run.guesses();
     const batch = { inputs: [inputs], targets: [targets] };
+    let wiring: RoadMap | undefined;
     const measure = () => {
       const [open, closed] = [lab.gradientRoads(run, batch), lab.gradientRoads(run, batch, { branches: "closed" })];
-      const { junctions, output, boundaryJunctions, loss } = open;
-      return { wiring: { junctions, output, boundaryJunctions }, loss, open: flowOf(open), closed: flowOf(closed) };
+      wiring ??= roadMapOf(open, schematicOf(lab, run.config));
+      return { wiring, loss: open.loss, open: flowOf(open), closed: flowOf(closed) };
     };
     await record(run, steps, measure, context);
   } finally {

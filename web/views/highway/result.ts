@@ -1,6 +1,10 @@
-import type { Placement, Roads } from "normlab";
+import type { Junction, Placement, Roads } from "normlab";
+import type { Operation } from "../../kit/circuit/schematic.ts";
 
-export type RoadMap = Pick<Roads, "junctions" | "output" | "boundaryJunctions">;
+export interface RoadMap extends Pick<Roads, "output" | "boundaryJunctions"> {
+  /** Here a `weight` is the index of a junction. */
+  junctions: (Junction & Pick<Operation, "class" | "label" | "weight">)[];
+}
 export type Flow = Pick<Roads, "boundaries" | "totals" | "wires">;
 
 export interface Moment {

@@ -5,7 +5,7 @@ import { options } from "./options.ts";
 import { present } from "./present.ts";
 import { type Result, recordedSteps } from "./result.ts";
 
-const junction = is.object({ verb: is.text, block: is.nullable(is.number), road: is.text, inputs: is.numbers });
+const junction = is.operationWith({ block: is.nullable(is.number), road: is.text });
 const wiring = is.object({ junctions: is.list(junction), output: is.number, boundaryJunctions: is.numbers });
 const flow = is.object({ ...is.each(is.numbers, "boundaries", "totals"), wires: is.list(is.numbers) });
 const frame = is.object({ ...is.each(is.number, "step", "loss"), ...is.each(flow, "open", "closed") });
