@@ -23,7 +23,6 @@ import { tokenizerApi } from "./tokenizer/index.ts";
 import type { TokenizerApi } from "./tokenizer/types.ts";
 import { trainingApi } from "./training/index.ts";
 import type { BaseLab, Build } from "./types/base-lab.ts";
-import type { PictureApi } from "./types/pictures.ts";
 
 export interface Lab
   extends BaseLab,
@@ -33,8 +32,7 @@ export interface Lab
     TokenizerApi,
     ExportApi,
     ReaderApi,
-    XiongApi,
-    PictureApi {}
+    XiongApi {}
 
 export interface LoadOptions {
   /** The fastest that the runtime supports, unless given. "simd" gives the same bits on every device. */
@@ -56,6 +54,7 @@ export async function load(options?: LoadOptions): Promise<Lab> {
     ...profileApi(core),
     ...trainingApi(core),
     ...estimateApi(core),
+    ...pictureApi(core),
   };
   return {
     ...lab,
@@ -66,6 +65,5 @@ export async function load(options?: LoadOptions): Promise<Lab> {
     ...exportApi(core),
     ...readerApi(lab),
     ...xiongApi(lab),
-    ...pictureApi(core),
   };
 }

@@ -39,6 +39,15 @@ test("a program gives the numbers of the preset that it spells", async () => {
   expect(result.runs[1].magnitudes).toEqual(result.runs[0].magnitudes);
 });
 
+test("a link's += is refused, since it would be read as =, while + for a space still opens", () => {
+  for (const program of ["x += F(x)", "x+=F(x)", "x%20+=%20F(x)"])
+    expect(() => readLink(simd, `view=designer&design={${program}}`)).toThrow(
+      /"\+" stands for a space: write it as %2B=/,
+    );
+  const designOf = (program) => readLink(simd, `view=designer&design={${program}}`).settings.design.program;
+  expect(["x+=+F(x)", "x %2B= F(x)"].map(designOf)).toEqual(["x = F(x)", "x += F(x)"]);
+});
+
 test.each([
   ["Mine {x = x + F(x)", /a program between \{ and \}/],
   ["x = x + F(x)", /between \{ and \}/],

@@ -62,7 +62,7 @@ function followTyping(page: Page): Promise<{ drawn: number; measured: number }[]
   return page.$eval("norm-lab", async (widget) => {
     const part = (selector) => widget.shadowRoot.querySelector(selector);
     const times = [];
-    for (const design of ["sandwich", "residual", "mhc"]) {
+    for (const design of ["sandwich", "residual", "mhc", "mhc-dynamic", "attnres"]) {
       widget.apply({ design });
       await widget.settled();
       const program = part("#design-program").value;
@@ -122,7 +122,7 @@ export default async function (report: Report) {
   report.note(
     `Headless Chromium and localhost, with a new browser for each of ${lesson.length} loads of each page. Times end ` +
       `once the chart's frame is rendered. The slider made ${moves.length} moves between 12 and 96 layers. ` +
-      `The designer took ${keys.length} keystrokes in three programs. Its redraw is the diagram's, and all seeds of ` +
+      `The designer took ${keys.length} keystrokes in five programs, up to dynamic mHC and full Attention Residuals. Its redraw is the diagram's, and all seeds of ` +
       `its charts were in after a median of ${Math.round(median(answers))} ms.`,
   );
 }

@@ -207,6 +207,82 @@ test("a two-stream program is typed, mended, raced and reopened from its link an
   expect(await shown(await site.open(site.server.add(file.text)))).toEqual(before);
 });
 
+const MHC = `# mHC (arXiv 2512.24880), with weights that depend on the token
+n = 4
+xs = [x] * n
+k = 0
+for l in range(L):
+    for F in attention, ffn:
+        h = norm(cat(xs), center=False, affine=False)
+        read = sigmoid(learned(0.01) * linear(h, n) + learned([6 * (i == k % n) - 3 for i in range(n)]))
+        write = 2 * sigmoid(learned(0.01) * linear(h, n) + learned(0, n))
+        carry = learned(0.01) * linear(h, n * n) + learned([6 * (i % (n + 1) == 0) - 3 for i in range(n * n)])
+        u = F(norm(blend(read, xs)))
+        xs = [blend(row, xs) + w * u for row, w in zip(split(sinkhorn(carry, 20), n), split(write, n))]
+        k += 1
+    x = sum(xs) / n
+x = norm(x)`;
+
+/** As a reader would: Enter gives each line its indent, and Backspace takes a level away. */
+async function typeLines(page, program: string) {
+  await (await part(page, "#design-program")).evaluate((box) => box.select());
+  let depth = 0;
+  for (const [index, line] of program.split("\n").entries()) {
+    if (index > 0) await page.keyboard.press("Enter");
+    for (; depth > line.search(/\S/) / 4; depth--) await page.keyboard.press("Backspace");
+    await page.keyboard.sendCharacter(line.trim());
+    if (line.endsWith(":")) depth++;
+  }
+}
+
+test("a reader types mHC, races it, sees its mixing map and exports it", async () => {
+  const page = await site.figure(`${SMALL}&design=pre&layers=2&steps=10&rivals=pre`);
+  await ready(page);
+  await typeLines(page, MHC);
+  expect((await shown(page)).text).toBe(MHC);
+  expect(await texts(page, '.diagram [data-mark="blend"] text:first-of-type')).toEqual([
+    "Blend of 4",
+    "Blend 4 × 4",
+    "Blend of 4",
+    "Blend 4 × 4",
+  ]);
+
+  await press(page, "Race it");
+  const race = await part(page, "norm-lab");
+  await page.waitForFunction((widget) => widget.result?.finished, {}, race);
+  const cellsOf = (widget, title) =>
+    [...widget.shadowRoot.querySelectorAll(".panel")]
+      .find((panel) => panel.firstElementChild.textContent === title)
+      ?.querySelector('[data-mark="cells"]');
+  const map = await page.waitForFunction(cellsOf, {}, race, "blend(row, xs), line 12, at step 10");
+  await map.scrollIntoView();
+  const { x, y, width, height } = await map.boundingBox();
+  await page.mouse.move(x + width / 32, y + height / 8);
+  // The top left cell is what the last sublayer carries from the first stream to itself: the fourth blend from the end.
+  const weight = await race.evaluate((widget) => widget.result.runs[0].learnedWiring.at(-1).blends.at(-4)[0]);
+  expect(weight).toBeGreaterThan(0.9);
+  const readout = () => race.evaluate((widget) => widget.shadowRoot.textContent);
+  await expect.poll(readout).toContain("Source → result 0 → 0, Layer 2, call 2");
+  expect(await readout()).toContain(weight.toPrecision(4));
+
+  await press(page, "PyTorch script");
+  const script = await (await part(page, "textarea[readonly]")).evaluate((box) => box.value);
+  const placement = { program: MHC, name: "Your design" };
+  expect(script).toBe(lab.toPyTorch({ model: { placement, layers: 2, width: 8, context: 8 }, steps: 10 }));
+});
+
+test("a wiring that reaches no head says so under its text, and on its race's card", async () => {
+  const page = await site.figure(`${SMALL}&design=pre&layers=2&steps=5&rivals=pre`);
+  await ready(page);
+  expect(await texts(page, ".stuck")).toEqual([""]);
+  await typeOver(page, "y", "x");
+  await ready(page);
+  expect(await texts(page, ".stuck")).toEqual([expect.stringMatching(/^This wiring cannot learn/)]);
+  await press(page, "Race it");
+  const badge = await page.waitForSelector("norm-lab >>> norm-lab >>> .verdict");
+  expect(await badge.evaluate((span) => span.textContent)).toBe("– Cannot learn");
+});
+
 test("embed code gives a program back whole", async () => {
   const design = 'a"b<i> {x += F(x)  # </norm-lab> &amp; `\n\nx = norm(x)}';
   const { schema, settings } = readLink(lab, `${SMALL}&layers=1&${new URLSearchParams({ design })}`);

@@ -25,8 +25,8 @@ import type { TrainOptions } from "../types/experiments.ts";
 import type { Placement } from "../types/placement.ts";
 import { axes, DEFAULT_VALUES, optionsOfCell, requireEffect } from "./axes.ts";
 import { planCells } from "./plan.ts";
+import { verdictIn } from "./stuck.ts";
 import type { PlannedCell, StabilityAxis, StabilityCell, StabilityGrid, StabilityOptions } from "./types.ts";
-import { verdict } from "./verdict.ts";
 
 const MAX_AXIS = 64;
 export const MAX_CELLS = limits.placements * MAX_AXIS * MAX_AXIS;
@@ -105,7 +105,7 @@ async function trainCell(lab: BaseLab, shared: TrainOptions, cell: PlannedCell):
     const heldOutLoss = run.diverged ? Number.NaN : run.evaluate();
     return {
       ...structuredClone(cell),
-      ...verdict(run, { heldOutLoss }),
+      ...verdictIn(lab)(run, { heldOutLoss }),
       heldOutLoss,
       letterFrequencyLoss: run.text.letterFrequencyLoss,
       letterPairLoss: run.letterPairLoss(),

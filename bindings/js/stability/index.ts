@@ -2,12 +2,12 @@ import type { Core } from "../engine/core.ts";
 import type { BaseLab } from "../types/base-lab.ts";
 import { comparePlacements } from "./compare.ts";
 import { stability } from "./grid.ts";
+import { verdictIn } from "./stuck.ts";
 import type { StabilityApi } from "./types.ts";
-import { verdict } from "./verdict.ts";
 
 export function stabilityApi(lab: BaseLab, core: Core): StabilityApi {
   return {
-    verdict,
+    verdict: verdictIn(lab),
     stability: (options) => stability(lab, core, options),
     comparePlacements: (cells) => comparePlacements(lab, cells),
   };

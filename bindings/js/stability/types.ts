@@ -1,5 +1,7 @@
 import type { OptionValues } from "../model-options.ts";
 import type { Guesses, TrainingData, TrainOptions } from "../types/experiments.ts";
+import type { ResolvedConfig } from "../types/model.ts";
+import type { StuckCall } from "../types/pictures.ts";
 import type { Placement } from "../types/placement.ts";
 
 export type Verdict = "learning" | "stalled" | "diverged";
@@ -10,6 +12,8 @@ export interface RunRecord {
   readonly text: { readonly letterFrequencyLoss: number };
   /** Where the history has accuracies, the task whose rule applies: induction unless given. */
   readonly data?: TrainingData;
+  /** With it, the verdict also tells whether the wiring can learn at all. */
+  readonly config?: ResolvedConfig;
 }
 
 export interface RunVerdict {
@@ -22,6 +26,10 @@ export interface RunVerdict {
   finalAccuracy?: number;
   /** The rule, in words. */
   rule: string;
+  /** Only where the run's wiring has calls that training can never change. */
+  stuck?: StuckCall[];
+  /** With `stuck`: whether those are all of its sublayers and matrices. Such a run is never "learning". */
+  cannotLearn?: boolean;
 }
 
 type NumericKeys<Options> = {

@@ -3,6 +3,8 @@ import { expected } from "../schema.ts";
 import { ranksOf } from "../study/statistics.ts";
 import type { DepthUse } from "../types/depth.ts";
 import type { Profile } from "../types/model.ts";
+import type { StuckCall } from "../types/pictures.ts";
+import type { Circuit } from "../types/placement.ts";
 import type { Growth, Precision } from "../types/textbook.ts";
 import { COLLAPSED } from "./failures.ts";
 import { ends, numbers } from "./numbers.ts";
@@ -144,6 +146,13 @@ export function errorCauses(precision: Pick<Precision, "error" | "inputOnlyError
 /** A verdict goes by the training loss, which a model can bring down on a short text by learning it by heart. */
 export function memorised(run: { verdict: string; heldOutLoss: number; letterFrequencyLoss: number }): boolean {
   return run.verdict === "learning" && run.heldOutLoss > run.letterFrequencyLoss;
+}
+
+/** Whether the calls of `lab.stuckCalls` include every sublayer and matrix of the blocks. */
+export function cannotLearn({ operations }: Pick<Circuit, "operations">, stuck: readonly StuckCall[]): boolean {
+  const count = (calls: readonly Pick<StuckCall, "class" | "block">[]) =>
+    calls.filter((call) => call.block !== null && (call.class === "sublayer" || call.class === "matrix")).length;
+  return count(stuck) > 0 && count(stuck) === count(operations);
 }
 
 /** Takes each contender's loss on each seed, the lowest mean first. Those with no clear gap share a rank. */

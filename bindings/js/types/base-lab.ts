@@ -1,6 +1,7 @@
 import type { EstimateApi } from "./estimate.ts";
 import type { ExperimentApi, TrainingApi } from "./experiments.ts";
 import type { ModelApi } from "./model.ts";
+import type { PictureApi } from "./pictures.ts";
 import type { PlacementApi } from "./placement.ts";
 import type { StatisticsApi } from "./statistics.ts";
 import type { TextbookApi } from "./textbook.ts";
@@ -22,7 +23,8 @@ export interface BaseLab
     ModelApi,
     ExperimentApi,
     TrainingApi,
-    EstimateApi {
+    EstimateApi,
+    PictureApi {
   readonly build: Build;
   memory(): EngineMemory;
 }

@@ -65,7 +65,7 @@ function inputNote({ verb, factor, given }: Operation, port: number): string | u
 }
 
 function notesOf({ inside = [], factor, owner, tap }: Operation): string[] {
-  const isBorrowed = owner !== undefined && owner !== tap;
+  const isBorrowed = Boolean(owner) && !tap.startsWith(`${owner}.`);
   return [...inside, factor === 1 ? "" : `gain ${formatFactor(factor)}`, isBorrowed ? "shared" : ""].filter(Boolean);
 }
 

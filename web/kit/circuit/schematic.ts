@@ -8,9 +8,6 @@ export interface Operation extends CircuitOperation {
   inside?: string[];
   /** The input that only weighs the others. It gets no wire, and the arithmetic behind it is not drawn. */
   weight?: number;
-  center?: boolean | null;
-  given?: string[];
-  owner?: string;
 }
 
 /** A circuit with all that the model adds to its program. A final norm is the last operation, on line 0. */
@@ -40,8 +37,8 @@ export function schematicOf(lab: Lab, model: ModelConfig): Schematic {
   const circuit = lab.circuit(config.placement, { layers: config.layers, width: config.width });
   const labels = new Map(lab.functions().map(({ name, label }) => [name, label]));
   const weightOf = weightFinder(circuit);
-  const insideOf = ({ tap, owner = tap }: Operation) => {
-    const has = (part: string) => owner.replace(/output$/, `${part}Norm.gain`) in shapes;
+  const insideOf = ({ owner }: Operation) => {
+    const has = (part: string) => `${owner}.${part}Norm.gain` in shapes;
     const heads = ["q", "k", "v"].filter(has).join(", ");
     return [heads && `${heads} norm`, has("inner") ? "inner norm" : ""].filter(Boolean);
   };

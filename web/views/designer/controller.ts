@@ -4,6 +4,7 @@ import { styleMap } from "lit/directives/style-map.js";
 import { type LanguageFunction, limits, NormlabError, type Placement, type Wiring } from "normlab";
 import { isProgram, placementStyle } from "../../kit/charts/index.ts";
 import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
+import { stuckInWords } from "../../kit/circuit/stuck.ts";
 import {
   type Controller,
   type Direction,
@@ -182,6 +183,7 @@ export class Designer implements Controller<Result> {
         <div class="source">
           <div class="heading">${this.#heading(design)}</div>
           ${text}
+          <p class="stuck" role="status">${this.#draft === null ? stuckInWords("This wiring", this.#host.result?.wires ?? {}) : nothing}</p>
           ${this.#draft !== null && this.#schematic ? html`<p class="note">The figure shows the last program that had no mistake.</p>` : nothing}
           ${isEditable ? languageHelp(this.#functions) : nothing}
         </div>

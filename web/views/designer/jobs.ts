@@ -1,12 +1,24 @@
-import type { ModelConfig } from "normlab";
+import { findings, type Lab, type ModelConfig, NormlabError } from "normlab";
 import { measureWires } from "../../kit/circuit/measure.ts";
 import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
+import type { Stuck } from "../../kit/circuit/stuck.ts";
 import type { JobContext } from "../../kit/work.ts";
 
-export interface Wires {
+export interface Wires extends Stuck {
   schematic: Schematic;
   /** For each of its operations: see `measureWires`. */
   sizes: number[];
+}
+
+function stuckIn(lab: Lab, config: ModelConfig, schematic: Schematic): Stuck {
+  try {
+    const stuck = lab.stuckCalls(config);
+    return stuck.length > 0 ? { stuck, cannotLearn: findings.cannotLearn(schematic, stuck) } : {};
+  } catch (error) {
+    // The check needs twice the memory of the profile.
+    if (error instanceof NormlabError && error.code === "limit") return {};
+    throw error;
+  }
 }
 
 /** What flows through a model, as it reads the start of the text. */
@@ -20,9 +32,10 @@ export function measure(
   const tokenOf = (character: string) => (vocabulary.indexOf(character) + 1 || vocabulary.length) - 1;
   const config = { ...model, vocab: vocabulary.length };
   const schematic = schematicOf(lab, config);
+  const stuck = stuckIn(lab, config, schematic);
   const built = lab.createModel(config);
   try {
-    return { schematic, sizes: measureWires(lab, built, schematic, { inputs: [characters.map(tokenOf)] }) };
+    return { schematic, ...stuck, sizes: measureWires(lab, built, schematic, { inputs: [characters.map(tokenOf)] }) };
   } finally {
     built.dispose();
   }

@@ -6,9 +6,11 @@ import {
   placementLabel,
   placementStyle,
   plural,
+  sentences,
 } from "../../kit/charts/index.ts";
 import { describeCircuit } from "../../kit/circuit/describe.ts";
 import { drawCircuit } from "../../kit/circuit/draw.ts";
+import { stuckInWords } from "../../kit/circuit/stuck.ts";
 import type { Figure, Panel } from "../../kit/index.ts";
 import {
   bandsNote,
@@ -91,13 +93,14 @@ export function present(result: Result, settings: Settings): Figure {
         (field, index): Panel => ({ ...layerPanel(runs, field, true), span: "third", holdsAxis: index === 0 }),
       ),
     ],
-    caption: [
+    caption: sentences(
       `The wiring is ${wiringInWords(result, settings)}.`,
       ...notes,
+      stuckInWords("It", result.wires ?? {}),
       ...runs.slice(0, 1).map(layerStory),
       UPDATE_NOTE,
       bandsNote(runs),
-    ].join(" "),
+    ),
     facts: updateFacts(runs),
     table: () => layerTable(runs),
     code: () => trialsCode(trialsOf(settings)),

@@ -34,8 +34,8 @@ export function raceAttributes(settings: Settings): Record<string, string> | nul
     view: "train",
     runs: [settings.design, ...others].map(formatPlacement).join("; "),
     ...Object.fromEntries(texts),
-    controls: Object.keys(raceOptions).map(kebabCase).join(","),
-    "heat-map": "none",
+    controls: [...Object.keys(raceOptions).map(kebabCase), "at-step"].join(","),
+    "heat-map": "wiring",
   };
 }
 

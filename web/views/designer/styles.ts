@@ -10,6 +10,7 @@ const layoutStyles = css`
   .heading { display: flex; align-items: center; margin-bottom: 6px; }
   .heading .name { flex: 1; min-width: 0; font-size: 20px; font-weight: 650; overflow-wrap: anywhere; }
   .heading input.name { margin-right: 8px; padding: 0 2px; border-width: 0 0 1px; border-style: dashed; border-radius: 0; }
+  .stuck:not(:empty) { margin-top: 4px; padding: 6px 10px; border-left: 3px solid var(--colour-error); font-size: 13px; background: var(--colour-surface); }
 
   .picture { display: flex; flex-direction: column; align-items: center; gap: 6px; }
   .picture .note { max-width: 336px; font-size: 12px; }

@@ -1,3 +1,4 @@
+import { stuckShape } from "../../kit/circuit/stuck.ts";
 import { defineView, is } from "../../kit/index.ts";
 import { runShape } from "../../kit/profiles/run.ts";
 import { compute, cost, pytorch } from "./compute.ts";
@@ -7,7 +8,7 @@ import { present } from "./present.ts";
 import { raceAttributes } from "./race.ts";
 import { styles } from "./styles.ts";
 
-const wires = is.object({ schematic: is.schematic, sizes: is.numbers });
+const wires = is.object({ schematic: is.schematic, sizes: is.numbers, ...stuckShape });
 
 export default defineView({
   title: "Placement designer",

@@ -1,5 +1,5 @@
 import type { Roads, TrainOptions } from "normlab";
-import { isParameter, type Operation, type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
+import { type Operation, type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import { record } from "../../kit/snapshots/record.ts";
 import type { JobContext } from "../../kit/work.ts";
 import type { Flow, Moment, RoadMap } from "./result.ts";
@@ -7,15 +7,10 @@ import type { Flow, Moment, RoadMap } from "./result.ts";
 const flowOf = ({ boundaries, totals, wires }: Roads): Flow => ({ boundaries, totals, wires });
 
 function roadMapOf({ junctions, output, boundaryJunctions }: Roads, { operations }: Schematic): RoadMap {
-  const passesOn = ({ verb, factor, offset }: Operation) =>
-    verb === "detach" || (verb === "scale" && factor === 1 && offset === 0);
-  const kept = [...operations.entries()]
-    .filter(([, each]) => !isParameter(each) && !passesOn(each))
-    .map(([index]) => index);
-  const junctionOf = new Map(kept.map((operation, index) => [operation, index]));
-  const described = junctions.map((junction, index) => {
-    const { label, class: kind, weight = -1 } = operations[kept[index] ?? 0] as Operation;
-    return { ...junction, class: kind, label, ...(junctionOf.has(weight) ? { weight: junctionOf.get(weight) } : {}) };
+  const junctionOf = new Map(junctions.map(({ operation }, index) => [operation, index]));
+  const described = junctions.map((junction) => {
+    const { label, weight = -1 } = operations[junction.operation] as Operation;
+    return { ...junction, label, ...(junctionOf.has(weight) ? { weight: junctionOf.get(weight) } : {}) };
   });
   return { junctions: described, output, boundaryJunctions };
 }

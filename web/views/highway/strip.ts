@@ -45,7 +45,9 @@ const FOLD_SHARE = 0.22;
 
 function schematicOf({ junctions, boundaryJunctions, output }: RoadMap): Schematic {
   const unknown = { shape: "stream", width: 0, factor: 1, offset: 0, tap: "", line: 0, column: 0 };
-  const operations = junctions.map((junction) => ({ ...unknown, ...junction }) as Operation);
+  const operations = junctions.map(
+    (junction) => ({ ...unknown, given: [], center: null, owner: "", ...junction }) as Operation,
+  );
   const firstInBlock = junctions.findIndex(({ block }) => block !== null);
   const stageEnds = [firstInBlock < 0 ? junctions.length : firstInBlock];
   for (const layer of range(boundaryJunctions.length - 1))

@@ -8,12 +8,14 @@ import {
   plural,
   sentences,
 } from "../../kit/charts/index.ts";
+import { stuckInWords } from "../../kit/circuit/stuck.ts";
 import type { WithField } from "../../kit/result-field.ts";
 import { reach } from "../../kit/training/chains.ts";
 import { baselineSentence, letterPairSentence } from "../../kit/training/loss-chart.ts";
 import { maskWarning } from "../../kit/training/options.ts";
 import { type Settings, settingsOfRun } from "./options.ts";
 import type { Result, RunResult } from "./result.ts";
+import { wiringNote } from "./wiring-panels.ts";
 
 export type Run = WithField<RunResult> & Look;
 
@@ -24,6 +26,8 @@ function story(run: Run, { finished }: Result, warmup = 0): string {
   const loss = formatFixed(run.finalLoss);
   const score = accuracy === undefined ? null : `an accuracy of ${accuracy.toFixed(2)}`;
   if (run.overflowStep !== null) return `${run.label} diverged: it overflowed at step ${run.overflowStep}.`;
+  if (run.cannotLearn && run.verdict === "stalled")
+    return `${run.label} has ${score ?? `a loss of ${loss}`} with no help from its blocks.`;
   if (run.verdict === "learning") return `${run.label} is learning, with ${score ?? `a loss of ${loss}`}.`;
   if (!finished) return `${run.label} is not learning yet, at ${score ?? loss}.`;
   if (run.verdict === "diverged") return `${run.label} diverged to ${loss}.`;
@@ -105,8 +109,10 @@ export function caption(result: Result, runs: Run[], settings: Settings): string
     `After ${plural(result.step, "step")}:`,
     ...runs.map((run, index) => story(run, result, own[index]?.warmup)),
     reaches(runs),
+    ...runs.map((run) => stuckInWords(run.label, run)),
+    settings.heatMap === "wiring" && wiringNote(runs),
     replanned(runs),
-    ...runs.map(diagnosis),
+    ...runs.filter(({ cannotLearn }) => !cannotLearn).map(diagnosis),
     onText && baselineSentence(result),
     letterPairs(runs, result),
     onText && result.finished && lowest(runs),

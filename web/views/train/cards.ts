@@ -15,6 +15,8 @@ export interface TakeHome {
 const BADGES = { learning: "✓ Learning", stalled: "– Stalled", diverged: "× Diverged" };
 
 function badge(run: RunResult, finished: boolean) {
+  if (run.cannotLearn && run.verdict === "stalled")
+    return html`<span class="verdict" data-verdict="stalled">– Cannot learn</span>`;
   // Every run starts above the line, so only the end can show that it has stalled.
   const undecided = !finished && run.verdict !== "learning" && run.overflowStep === null;
   return html`<span class="verdict" data-verdict=${undecided ? "undecided" : run.verdict}>

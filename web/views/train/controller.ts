@@ -227,7 +227,9 @@ export class RaceController implements Controller<Result> {
       },
       result ? null : invitation(settings, host.offers("runs")),
     );
-    const scrubs = result && host.offers("atStep") && settings.heatMap !== "none";
+    const hasMaps =
+      settings.heatMap === "wiring" ? result?.runs.some((run) => run.wiringCalls) : settings.heatMap !== "none";
+    const scrubs = result && host.offers("atStep") && hasMaps;
     // An experiment sets every option, which is not for a figure whose author has chosen its controls.
     const experiments = host.offers("runs") && host.offers("optimizer");
     return html`${experiments ? experimentButtons(settings, (experiment) => this.try(experiment)) : nothing}${buttons}

@@ -1,6 +1,7 @@
 import type { Lab, TrainingPoint, TrainingRun, TrainOptions } from "normlab";
 import { queued } from "../../kit/queue.ts";
 import type { JobContext } from "../../kit/work.ts";
+import { type WiringReader, wiringReader } from "./learned-wiring.ts";
 import { type Plan, profileInterval, type Records, type Standing } from "./result.ts";
 
 const SAMPLE_LENGTH = 96;
@@ -20,8 +21,13 @@ function record({ step, loss, accuracy, monitor }: TrainingPoint, records: Recor
   if (monitor) records.monitors.push({ step, ...monitor });
 }
 
+interface Measuring {
+  pause(): Promise<void>;
+  wiring?: WiringReader;
+}
+
 /** Measurements fall on fixed steps, so a result does not depend on how the race was paced or paused. */
-async function measure(run: TrainingRun, records: Records, pause: () => Promise<void>, isFirst = false) {
+async function measure(run: TrainingRun, records: Records, { pause, wiring }: Measuring, isFirst = false) {
   const [step, { steps }] = [run.history.length, run.options];
   const isDue = (profiles: number) => isFirst || step % (profiles * profileInterval(steps)) === 0;
   if (isDue(1)) {
@@ -29,6 +35,7 @@ async function measure(run: TrainingRun, records: Records, pause: () => Promise<
     records.profiles.push({ step, weightGradient, tokenSimilarity: tokenSimilarity.slice(1) });
     await pause();
   }
+  if (wiring && (isDue(1) || step === steps)) records.learnedWiring.push(wiring.read(run));
   if (isDue(PROFILES_PER_EVALUATION) || step === steps) {
     records.heldOut.push(heldOut(run));
     if (run.data !== "text") records.guesses.push({ step, ...run.guesses() });
@@ -43,7 +50,12 @@ async function measure(run: TrainingRun, records: Records, pause: () => Promise<
 /** One run of a race. It stays on its worker, and is moved on a few steps at a time. */
 function session(first: TrainingRun, text: string | undefined, lab: Lab) {
   let run = first;
-  const fixed = { parameterCount: run.parameterCount, letterPairLoss: run.letterPairLoss() };
+  const wiring = wiringReader(lab, run);
+  const fixed = {
+    parameterCount: run.parameterCount,
+    letterPairLoss: run.letterPairLoss(),
+    ...(wiring && { wiringCalls: wiring.calls }),
+  };
   let isNew = true;
   let lastHeldOut: Records["heldOut"][number] | undefined;
   const earlierPlans: Plan[] = [];
@@ -58,8 +70,9 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
   });
 
   function standing(heldOutLoss?: number): Standing {
-    const { verdict, finalLoss } = lab.verdict(run, { heldOutLoss });
-    return { verdict, finalLoss, overflowStep: Number.isNaN(finalLoss) ? run.history.length : null };
+    const { verdict, finalLoss, stuck, cannotLearn } = lab.verdict(run, { heldOutLoss });
+    const overflowStep = Number.isNaN(finalLoss) ? run.history.length : null;
+    return { verdict, finalLoss, overflowStep, ...(stuck && { stuck, cannotLearn }) };
   }
 
   return {
@@ -73,11 +86,12 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
         monitors: [],
         samples: [],
         guesses: [],
+        learnedWiring: [],
       };
       if (isNew) {
         isNew = false;
         for (const point of run.history) record(point, records);
-        if (!run.diverged) await measure(run, records, pause, true);
+        if (!run.diverged) await measure(run, records, { pause, wiring }, true);
       }
       const goesOn = run.history.length < Math.min(target, steps);
       if (goesOn) await replan(steps);
@@ -86,7 +100,7 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
           record(point, records);
           // The run's own loop lets an abort arrive.
           signal.throwIfAborted();
-          if (!point.diverged) await measure(run, records, pause);
+          if (!point.diverged) await measure(run, records, { pause, wiring });
           if (point.step >= target) break;
         }
       // The last update is followed by no step whose loss would show that it overflowed.

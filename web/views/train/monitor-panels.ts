@@ -9,11 +9,8 @@ import {
   type Frame,
   formatCount,
   formatNumber,
-  formatTick,
-  heatMap,
   type Look,
   lineChart,
-  resolveAxis,
   type Series,
 } from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
@@ -23,8 +20,8 @@ import { type Scrubber, withCursor } from "../../kit/training/scrubber.ts";
 import { MONITORS, rangeOf, sharedScale, type Track, trackOf } from "./monitors.ts";
 import { raceSteps, type Settings } from "./options.ts";
 import { type RunResult, recordAt } from "./result.ts";
+import { stepMap } from "./step-map.ts";
 
-const MAP_COLUMNS = 200;
 const MAX_LINES = 12;
 
 type Tracked = Track & Look;
@@ -41,36 +38,9 @@ function withRoomFor(series: readonly Series[], y: Axis): Axis {
   return { ...y, min: low < (y.min ?? low) ? undefined : y.min, max: high > (y.max ?? high) ? undefined : y.max };
 }
 
-/** The records are unevenly spaced, so each column of the map takes the one in force at its step. */
 function map(frame: Frame, { records, firstLayer, fieldAt }: Track, x: Axis, colour: Axis, scrubber: Scrubber) {
-  const steps = x.max ?? 1;
-  const scale = x.log
-    ? { forward: Math.log10, back: (power: number) => 10 ** power }
-    : { forward: Number, back: Number };
-  const count = x.log && steps > 1 ? MAP_COLUMNS : Math.min(steps, MAP_COLUMNS);
-  const first = scale.forward(1);
-  const gap = (scale.forward(steps) - first) / (count - 1) || 1;
-  const columns = range(count)
-    .map((column) => Math.round(scale.back(first + column * gap)))
-    .filter((step) => step <= (records.at(-1)?.step ?? 0))
-    .flatMap((step) => recordAt(records, step) ?? []);
-  const ticks = resolveAxis({ ...x, min: 1 }, [], Math.max(2, frame.width / 90)).ticks.map(scale.forward);
-  const chart = heatMap(frame, {
-    values: columns.map(({ values }) => values),
-    fieldAt: (column, row) => fieldAt(columns[column]?.step ?? 0).along("Layer", row, firstLayer + row),
-    x: {
-      label: x.label,
-      first,
-      step: gap,
-      count,
-      ticks,
-      format: (position) => formatTick(scale.back(position)),
-      nameOf: (column) => formatCount(columns[column]?.step ?? 0),
-    },
-    y: { label: "Layer", first: firstLayer },
-    colour,
-  });
-  return withCursor(chart, scrubber, scale);
+  const cellAt = (step: number, row: number) => fieldAt(step).along("Layer", row, firstLayer + row);
+  return stepMap(frame, { records, x, y: { label: "Layer", first: firstLayer }, colour, fieldAt: cellAt }, scrubber);
 }
 
 /** The first block in the run's colour, the last in ink, and some of the others faintly. */
@@ -118,7 +88,7 @@ export function monitorPanels(
   scrubber: Scrubber,
 ): Panel[] {
   const { heatMap: name, monitorAs } = settings;
-  if (name === "none") return [];
+  if (name === "none" || name === "wiring") return [];
   const { subject } = MONITORS[name];
   const tracks = runs.map((run): Tracked => {
     const track = trackOf(run, name);

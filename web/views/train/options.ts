@@ -16,8 +16,8 @@ export const options = {
   ...trainingOptions({ steps: 400, batchSize: 8 }),
   heatMap: choiceOption({
     label: "Monitor",
-    help: "What is shown of each layer at each step.",
-    choices: { ...(monitorLabels as Record<MonitorName, string>), none: "None" },
+    help: "What is shown of each layer at each step. The wiring is its learned values and its blends' weights.",
+    choices: { ...(monitorLabels as Record<MonitorName, string>), wiring: "Learned wiring", none: "None" },
     default: "gradient",
     primary: true,
     redrawOnly: true,

@@ -24,6 +24,7 @@ import { optionsOfRun, raceSteps, type Settings } from "./options.ts";
 import { type Result, recordAt, recordedSteps } from "./result.ts";
 import { describeRuns } from "./run-looks.ts";
 import { formatRuns, type RunSpec } from "./run-text.ts";
+import { wiringPanels } from "./wiring-panels.ts";
 
 function table(result: Result, runs: Run[], { task }: Settings): Table {
   const columns = runs.flatMap(({ label, field }) => {
@@ -202,6 +203,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
       ...curvePanels(runs, settings, baselines, scrubber),
       ...reachPanels(runs, scrubber.step),
       ...monitorPanels(runs, settings, scrubber),
+      ...(settings.heatMap === "wiring" ? wiringPanels(runs, settings, scrubber) : []),
       ...(settings.samples ? guessPanels(runs, settings, scrubber.step) : []),
       ...(result.finished ? ratePanels(runs, settings, baselines) : []),
     ],

@@ -1,4 +1,6 @@
 import type { Guesses, LinkAccuracy, Monitor, Placement, Verdict } from "normlab";
+import type { Stuck } from "../../kit/circuit/stuck.ts";
+import type { WiringCalls, WiringRecord } from "./learned-wiring.ts";
 
 export type MonitorRecord = { step: number } & Monitor;
 
@@ -14,9 +16,11 @@ export interface Records {
   monitors: MonitorRecord[];
   samples: { step: number; text: string }[];
   guesses: ({ step: number } & Guesses)[];
+  /** At the steps of the profiles, and at the last. Empty unless the run has `wiringCalls`. */
+  learnedWiring: WiringRecord[];
 }
 
-export interface Standing {
+export interface Standing extends Stuck {
   /** By the steps taken so far. */
   verdict: Verdict;
   finalLoss: number;
@@ -33,6 +37,8 @@ export interface Plan {
 export interface RunResult extends Records, Standing {
   placement: Placement;
   parameterCount: number;
+  /** Only where the wiring calls `learned` or `blend`. */
+  wiringCalls?: WiringCalls;
   /** On this run's own held-out windows. NaN for a task. */
   letterPairLoss?: number;
   /** Only where its steps were changed on the way, under a schedule that depends on them. */

@@ -1,3 +1,4 @@
+import { stuckShape } from "../../kit/circuit/stuck.ts";
 import { defineView, is } from "../../kit/index.ts";
 import { linksShape } from "../../kit/training/chains.ts";
 import { guessesShape } from "../../kit/training/guesses.ts";
@@ -14,6 +15,8 @@ import { pytorch } from "./scripts.ts";
 import { unusedNotes, uses } from "./unused.ts";
 
 const atSteps = (fields: Parameters<typeof is.object>[0]) => is.list(is.object({ step: is.number, ...fields }));
+const calls = (fields: Parameters<typeof is.object>[0]) =>
+  is.list(is.object({ block: is.nullable(is.number), ...is.each(is.number, "line", "column"), ...fields }));
 const run = is.object({
   verdict: is.verdict,
   finalLoss: is.number,
@@ -34,6 +37,9 @@ const run = is.object({
     [],
   ),
   guesses: is.optional(atSteps(guessesShape), []),
+  wiringCalls: is.optional(is.object({ learned: calls({ size: is.number }), blends: calls({ sources: is.numbers }) })),
+  learnedWiring: is.optional(atSteps(is.each(is.list(is.numbers), "learned", "blends")), []),
+  ...stuckShape,
 });
 const counts = is.each(is.number, "step", "letterFrequencyLoss", "vocab", "distinctCharacters");
 

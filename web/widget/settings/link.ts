@@ -8,6 +8,9 @@ export const MAX_LINK_LENGTH = 7500;
 /** What mail and social sites append to a link. */
 const TRACKING = /^(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|igshid|_ga|_gl)$/;
 
+/** A typed `x += u` would be read as `x = u`, which is a valid program, and another. In `x+=+u` both are spaces. */
+const LOST_SUM = /(?:\{|%7B)[^}]*\+=(?!\+)/i;
+
 /** A versioned link ends with "&end", so that one which a chat or a mail has cut short can be told from a whole one. */
 export function writeQuery(schema: Schema, values: Values): string {
   const parameters = new URLSearchParams({ view: schema.name, v: FORMAT_VERSION, ...spellOut(schema, values) });
@@ -43,6 +46,8 @@ export function readQuery(query: string): Link {
     if (/^end\W*$/.test(name)) whole = true;
     else if (pair === "" || TRACKING.test(name)) continue;
     else if (value === null) complain(`the link has a broken %-escape in ${quoteText(name)}`);
+    else if (LOST_SUM.test(pair))
+      complain(`the link has "+=" in ${quoteText(name)}, where "+" stands for a space: write it as %2B=`);
     else if (parameters.has(name)) complain(`the link gives ${quoteText(name)} twice`);
     else parameters.set(name, value);
   }
