@@ -1,5 +1,5 @@
 // What a race says of a wiring: what it has learned, and what it never can.
-import { defaultText } from "normlab";
+import { defaultText, findings } from "normlab";
 import { describe, expect, test } from "vitest";
 import { byLayers } from "../../web/views/train/wiring-rows.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";
@@ -62,7 +62,10 @@ describe("the maps of a wiring", () => {
 });
 
 describe.each([
-  ["y = x + F(norm(x))", /cannot learn in its blocks: nothing leads from .*attention.* on line 1 to the head/],
+  [
+    "y = x + F(norm(x))",
+    /cannot learn in its blocks: nothing leads from .*attention.* on line 1 to the x that the head reads/,
+  ],
   [
     "x = x + F(norm(x), gain=0)",
     /cannot learn in its blocks: the gradient of .* on line 1 is zero for ever.*out_gain=0/,
@@ -90,7 +93,7 @@ describe.each([
 test("a dead end beside a working block is named, and the block still counts", async () => {
   const { result, figure } = await race("Mine {x = x + attention(norm(x))\ny = ffn(x)}");
   expect(result.runs[0].cannotLearn).toBe(false);
-  expect(figure.caption).toContain("Mine has parts that cannot learn: nothing leads from ffn on line 2 to the head");
+  expect(figure.caption).toContain("Mine has parts that cannot learn: nothing leads from ffn on line 2 in 2 blocks");
 });
 
 test.each(["x = x + F(norm(x), out_gain=0)", "x = x + learned(0) * F(x)"])("%s only starts silent", async (program) => {
@@ -99,9 +102,8 @@ test.each(["x = x + F(norm(x), out_gain=0)", "x = x + learned(0) * F(x)"])("%s o
 });
 
 // A verdict does not look for them in a preset.
-test("no preset has a stuck call", () => {
-  const stuck = lab
-    .catalogue()
-    .filter(({ name }) => lab.stuckCalls({ ...model, layers: 4, heads: 2, vocab: 9, placement: name }).length > 0);
-  expect(stuck.map(({ name }) => name)).toEqual([]);
+test.each(lab.catalogue())("$name has no stuck part", ({ name }) => {
+  const config = { ...model, layers: 4, heads: 2, vocab: 9, placement: name };
+  const circuit = lab.circuit(name, { layers: 4, width: model.width });
+  expect(findings.stuckParts(circuit, lab.stuckCalls(config))).toEqual({ stuck: [], cannotLearn: false });
 });

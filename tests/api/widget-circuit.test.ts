@@ -117,12 +117,12 @@ for l in range(L):
     x = x + h + x`;
   const { layout } = diagramOf(program, 1, 2);
   expect(describeCircuit(layout, { colour: "" }).slice(1)).toEqual([
-    "Step 2: x from block 1.",
-    "Step 3: h from block 1.",
-    "Step 4, line 4: Attention (v norm, gain 2) from step 2.",
+    "Step 2: h from block 1.",
+    "Step 3: x from block 1.",
+    "Step 4, line 4: Attention (v norm, gain 2) from step 3.",
     "Step 5, line 4: learned × 0.5 from step 4.",
-    "Step 6, line 4: Sum from step 3 and minus step 5.",
-    "Step 7, line 5: Sum from step 2 and step 6 and step 2.",
+    "Step 6, line 4: Sum from step 2 and minus step 5.",
+    "Step 7, line 5: Sum from step 3 and step 6 and step 3.",
   ]);
   expect(layout.cells.find(({ part }) => part?.kind === "gain").part.lines).toEqual([4, 3]);
 });

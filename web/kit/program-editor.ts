@@ -40,7 +40,7 @@ function coloured(line: string, functions: readonly LanguageFunction[], column?:
     const end = index + word.length;
     if (index <= wrong && wrong < end) return html`<mark>${word}</mark>`;
     const colour = colourOf(word, line.slice(end), functions);
-    return colour ? html`<span class=${colour}>${word}</span>` : word;
+    return colour ? html`<span data-word=${colour}>${word}</span>` : word;
   });
   return wrong < line.length ? words : [...words, html`<mark> </mark>`];
 }
@@ -101,11 +101,11 @@ export const programEditorStyles = css`
     content: counter(line); position: absolute; left: 0; width: 24px; font-size: 11px; text-align: right; color: var(--colour-muted);
   }
   .underlay .lit { background: color-mix(in srgb, var(--colour-accent) 14%, transparent); }
-  .underlay .comment { color: var(--colour-muted); }
-  .underlay .keyword { color: var(--colour-series-6); }
-  .underlay .number { color: var(--colour-series-2); }
-  .underlay .layer { color: var(--colour-series-1); }
-  .underlay .function { color: var(--colour-series-4); }
+  .underlay [data-word="comment"] { color: var(--colour-muted); }
+  .underlay [data-word="keyword"] { color: var(--colour-series-6); }
+  .underlay [data-word="number"] { color: var(--colour-series-2); }
+  .underlay [data-word="layer"] { color: var(--colour-series-1); }
+  .underlay [data-word="function"] { color: var(--colour-series-4); }
   .underlay mark {
     color: inherit; background: color-mix(in srgb, var(--colour-error) 16%, transparent);
     border-bottom: 2px solid var(--colour-error);

@@ -148,11 +148,22 @@ export function memorised(run: { verdict: string; heldOutLoss: number; letterFre
   return run.verdict === "learning" && run.heldOutLoss > run.letterFrequencyLoss;
 }
 
-/** Whether the calls of `lab.stuckCalls` include every sublayer and matrix of the blocks. */
-export function cannotLearn({ operations }: Pick<Circuit, "operations">, stuck: readonly StuckCall[]): boolean {
-  const count = (calls: readonly Pick<StuckCall, "class" | "block">[]) =>
-    calls.filter((call) => call.block !== null && (call.class === "sublayer" || call.class === "matrix")).length;
-  return count(stuck) > 0 && count(stuck) === count(operations);
+/**
+ * Of `lab.stuckCalls`, those that point to a mistake, and whether they include every sublayer and matrix of the blocks.
+ * Other calls count only if their text is stuck wherever it runs: a first block's mix of equal streams is no mistake.
+ */
+export function stuckParts(
+  { operations }: Pick<Circuit, "operations">,
+  calls: readonly StuckCall[],
+): { stuck: StuckCall[]; cannotLearn: boolean } {
+  type Call = Omit<StuckCall, "reason">;
+  const isAlwaysStuck = (matches: (call: Call) => boolean) =>
+    calls.some(matches) && calls.filter(matches).length === operations.filter(matches).length;
+  const sameText = (a: Call) => (b: Call) => a.line === b.line && a.column === b.column && a.verb === b.verb;
+  return {
+    stuck: calls.filter((call) => call.class === "sublayer" || isAlwaysStuck(sameText(call))),
+    cannotLearn: isAlwaysStuck((call) => call.block !== null && (call.class === "sublayer" || call.class === "matrix")),
+  };
 }
 
 /** Takes each contender's loss on each seed, the lowest mean first. Those with no clear gap share a rank. */

@@ -15,12 +15,16 @@ export const stuckShape = { stuck: is.optional(is.list(call)), cannotLearn: is.o
 
 const MOST_LINES = 4;
 
-function placeOf(calls: StuckCall[]): string {
+function placeOf(calls: StuckCall[], withBlocks: boolean): string {
   const lines = sort(new Set(calls.map(({ line }) => line))).map(String);
   const named = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), "others"] : lines;
-  const blocks = new Set(calls.map(({ block }) => block));
-  const [block = null] = blocks;
-  const where = blocks.size === 1 && block !== null ? ` in block ${block + 1}` : "";
+  const blocks = [...new Set(calls.flatMap(({ block }) => (block === null ? [] : block + 1)))];
+  const where =
+    !withBlocks || blocks.length === 0
+      ? ""
+      : blocks.length === 1
+        ? ` in block ${blocks[0]}`
+        : ` in ${blocks.length} blocks`;
   return `${formatList(new Set(calls.map(({ verb }) => verb)))} on line${lines.length > 1 ? "s" : ""} ${formatList(named)}${where}`;
 }
 
@@ -29,8 +33,8 @@ export function stuckInWords(subject: string, { stuck = [], cannotLearn }: Stuck
   if (stuck.length === 0) return "";
   const causes = groups(stuck, ({ reason }) => reason).map(([reason, calls]) =>
     reason === "unconnected"
-      ? `nothing leads from ${placeOf(calls)} to the head, which reads only x`
-      : `the gradient of ${placeOf(calls)} is zero for ever`,
+      ? `nothing leads from ${placeOf(calls, !cannotLearn)} to the x that the head reads`
+      : `the gradient of ${placeOf(calls, !cannotLearn)} is zero for ever`,
   );
   const isSilenced = cannotLearn && stuck.some(({ reason }) => reason === "no gradient");
   const advice = isSilenced

@@ -12,8 +12,7 @@ export interface Wires extends Stuck {
 
 function stuckIn(lab: Lab, config: ModelConfig, schematic: Schematic): Stuck {
   try {
-    const stuck = lab.stuckCalls(config);
-    return stuck.length > 0 ? { stuck, cannotLearn: findings.cannotLearn(schematic, stuck) } : {};
+    return findings.stuckParts(schematic, lab.stuckCalls(config));
   } catch (error) {
     // The check needs twice the memory of the profile.
     if (error instanceof NormlabError && error.code === "limit") return {};

@@ -25,7 +25,6 @@ type Site<Kind extends keyof WiringCalls> = (WiringCalls[Kind][number] & { call:
 
 const LONGEST_CALL = 28;
 const three = (value = Number.NaN) => formatNumber(value, 3);
-const heightFor = (rows: number) => 70 + Math.max(70, Math.min(256, 10 * rows));
 
 function sitesOf<Call extends WiringCalls[keyof WiringCalls][number]>(calls: readonly Call[] = []) {
   return groups(
@@ -93,7 +92,7 @@ function learnedPanel(run: Run, site: Site<"learned">, title: string, settings: 
     title: isMean ? `${title}: its mean` : title,
     summary: `Its values by layer and step. At step ${formatCount(last.step)} they run from ${three(low)} to ${three(high)}.`,
     span: "third",
-    height: heightFor(Math.min(rows.length, 13)),
+    height: 200,
     holdsAxis: false,
     draw: (frame) => stepMap(frame, { records, x, y: axis, colour, fieldAt }, scrubber),
   };
@@ -152,7 +151,7 @@ function blendPanel(run: Run, site: Site<"blends">, title: string, { step }: Scr
     title: `${title}, at step ${formatCount(record.step)}`,
     summary: `Its weights by layer and source. The last call's largest is ${three(top[heaviest])}, for source ${x.nameOf?.(heaviest) ?? heaviest}.`,
     span: "half",
-    height: heightFor(rows.length),
+    height: 70 + Math.max(110, Math.min(288, 9 * rows.length)),
     holdsAxis: false,
     draw: (frame) => heatMap(frame, { values, fieldAt, x, y: axis, colour }),
   };

@@ -8,10 +8,13 @@ export interface LayerRows<Row> {
   axis: CellAxis;
 }
 
-/** Each layer's rows share the height of one unit on the axis. Rows outside the blocks are merely counted. */
+/** Each layer's rows share the height of one unit on the axis. Rows outside the blocks have no ticks. */
 export function byLayers<Row extends { block: number | null; name?: string }>(all: readonly Row[]): LayerRows<Row> {
   const [low, high = 0] = extent(all, ({ block }) => block);
-  if (low === undefined) return { rows: [...all], axis: { label: "Outside the blocks: row", first: 1 } };
+  if (low === undefined) {
+    const nameOf = (row: number) => (all[row]?.name ? `(${all[row].name})` : "");
+    return { rows: [...all], axis: { label: "Outside the blocks", ticks: [], nameOf } };
+  }
   const layers = new Map(groups(all, ({ block }) => block));
   const each = max(layers.values(), ({ length }) => length) ?? 1;
   const rows = range(low, high + 1).flatMap((block) => range(each).map((at) => layers.get(block)?.[at]));
