@@ -51,7 +51,9 @@ function faultsOf({ schematic: { operations, boundaries }, layout }, block: numb
   for (const [value, operation] of operations.entries()) {
     const isFolded = isParameter(operation) || operation.verb === "sum" || (mixes && operation.class !== "sublayer");
     const isUnreadX = boundaries.some((x) => x >= value && !isDrawn(x) && operations[x].block === operation.block);
-    if (operation.block === block && !isFolded && !isUnreadX && !isDrawn(value)) faults.push(`${value} is missing`);
+    const isSparePart = operation.verb === "split" && !operations.some(({ inputs }) => inputs.includes(value));
+    if (operation.block === block && !isFolded && !isUnreadX && !isSparePart && !isDrawn(value))
+      faults.push(`${value} is missing`);
   }
   return faults;
 }

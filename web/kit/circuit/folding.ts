@@ -28,8 +28,10 @@ export function drawnWires(schematic: Schematic): DrawnWires {
   const hasUse = new Set(boundaries);
   for (let value = operations.length - 1; value >= 0; value--) {
     const operation = operations[value] as Operation;
+    // A split makes all of its parts, whether or not they are wanted.
+    if (operation.verb === "split" && !hasUse.has(value) && value !== output) continue;
     for (const input of operation.inputs) hasUse.add(input);
-    const isDeadEnd = !hasUse.has(value) && !isParameter(operation) && operation.verb !== "split";
+    const isDeadEnd = !hasUse.has(value) && !isParameter(operation);
     isDrawn[value] = lastReaders[value] !== -1 || isDeadEnd || operation.class === "sublayer";
     if (!isDrawn[value]) continue;
     for (const { input } of wiredInputs(operations, value)) if (lastReaders[input] === -1) lastReaders[input] = value;

@@ -26,7 +26,7 @@ import { trialsCode } from "../../kit/profiles/trials.ts";
 import { contenders, type Result, trialsOf } from "./compute.ts";
 import { OWN_DESIGN } from "./design.ts";
 import { layoutOf, shownBlock } from "./diagram.ts";
-import { equationText, footnotes } from "./equation.ts";
+import { equationText, footnotes } from "./equation/formula.ts";
 import type { Settings } from "./options.ts";
 
 const PROFILED = ["stream", "weightGradient", "tokenSimilarity"] as const;

@@ -1,9 +1,9 @@
 // For a design that fits the one equation: that equation, and a control for each of its norms and scales.
 import { html, nothing, type TemplateResult } from "lit";
 import type { ResolvedConfig, Wiring } from "normlab";
-import { chooser, type Drafts, formatDecimal, parseDecimal, textBox } from "../../kit/index.ts";
-import type { NormSlot, ScaleSlot } from "./design.ts";
-import { equationMathml, footnotes, formatScale, LEARNED_SYMBOLS } from "./equation.ts";
+import { chooser, type Drafts, formatDecimal, parseDecimal, textBox } from "../../../kit/index.ts";
+import { equationMathml, footnotes, formatScale, LEARNED_SYMBOLS } from "./formula.ts";
+import type { NormSlot, ScaleSlot } from "./slots.ts";
 
 export interface Switches {
   wiring: Wiring;

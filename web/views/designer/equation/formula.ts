@@ -1,7 +1,7 @@
 import { html, mathml, type TemplateResult } from "lit";
 import type { ResolvedConfig, Wiring } from "normlab";
-import { formatTick } from "../../kit/charts/index.ts";
-import { NORM_NAMES } from "../../kit/circuit/parts.ts";
+import { formatTick } from "../../../kit/charts/index.ts";
+import { NORM_NAMES } from "../../../kit/circuit/parts.ts";
 
 /** The letters that ReZero and CaiT give their learned scales. */
 export const LEARNED_SYMBOLS = { none: "", block: "α", channel: "λ" };
