@@ -66,8 +66,9 @@ test("an overflow in a run's last update is a divergence", async () => {
   const options = { text: TEXT, steps: 1, learningRate: 1e12, model: { placement: "none", layers: 2, context: 8 } };
   using run = lab.train(options);
   for await (const _ of run);
-  expect([run].map(lab.verdict)).toMatchObject([{ verdict: "stalled" }]);
-  expect(lab.verdict(run, { heldOutLoss: run.evaluate() })).toMatchObject({ verdict: "diverged", finalLoss: NaN });
+  expect([run].map(lab.verdict)).toMatchObject([{ verdict: "diverged", finalLoss: NaN }]);
+  // No loss in the history shows it.
+  expect(lab.verdict({ history: run.history, text: run.text }).verdict).toBe("stalled");
   const cells = [];
   for await (const cell of lab.stability(options)) cells.push(cell);
   expect(cells).toMatchObject([{ verdict: "diverged", finalLoss: NaN }]);

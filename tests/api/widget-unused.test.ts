@@ -21,8 +21,8 @@ test.each([
   expect(notes(query, changes)).toEqual(expected);
 });
 
-/** Results are kept under the options that are in use, so a wrong `when` would show the wrong result. */
-test.each(FIGURES)("no option that %s calls unused changes its result", async (figure) => {
+/** A link with another value for each of its unused options. */
+function withUnusedChanged(figure: string): string {
   const { schema, settings } = readLink(lab, `view=${figure}`);
   const changes = new URLSearchParams(`view=${figure}`);
   for (const [name, key] of schema.keys) {
@@ -34,8 +34,14 @@ test.each(FIGURES)("no option that %s calls unused changes its result", async (f
     else if (typeof value === "number") changes.set(name, String(Math.min(max ?? 0.5, 2 * value || 1)));
     else if (other && typeof value === "string") changes.set(name, other);
   }
-  if (String(changes) === String(new URLSearchParams(`view=${figure}`))) return;
-  const [before, after] = await Promise.all([`view=${figure}`, String(changes)].map((link) => computeLink(lab, link)));
+  return String(changes);
+}
+
+const pairs = FIGURES.map((figure) => [String(new URLSearchParams(`view=${figure}`)), withUnusedChanged(figure)]);
+
+// Results are kept under the options that are in use, so a wrong `when` would show the wrong result.
+test.each(pairs.filter(([a, b]) => a !== b))("no option that %s calls unused changes its result", async (...links) => {
+  const [before, after] = await Promise.all(links.map((link) => computeLink(lab, link)));
   // Times differ from run to run, also in words, and a study repeats its options, in full and as each run's key.
   const numbersOf = ({ result }) =>
     JSON.parse(JSON.stringify(result, (key, value) => (/seconds|^limits$|^train$|^key$/i.test(key) ? null : value)));

@@ -6,6 +6,7 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { checkpoints, tiny } from "../api/checkpoint/files.ts";
 import { startHub } from "../api/checkpoint/local-hub.ts";
 import { act, cardAt, cardSays, dropFiles, pickFiles, pickFolder } from "./checkpoint-cards.ts";
+import { dropOn } from "./files.ts";
 import {
   accessibilityViolations,
   chooseFromMenu,
@@ -87,14 +88,7 @@ test("weights that normlab trained load on a card, or on a free one when dropped
   await cardAt(page, "modelA", "loaded");
   await dropFiles(page, "modelA", { "tokenizer.json": "{}" });
   await cardSays(page, "modelA", /Pre-norm \(trained in normlab\).*has a vocabulary of its own/);
-  await (await part(page, "figure")).evaluate(
-    (figure, bytes) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([Uint8Array.from(bytes)], "post.safetensors"));
-      figure.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-    },
-    [...weightsOf("post")],
-  );
+  await dropOn(await part(page, "figure"), { "post.safetensors": weightsOf("post") });
   expect((await expectLoaded(page, "modelB")).caption).toMatch(/controlled comparison/);
   expect(await texts(page, ".panel-title")).toContain("post: its wiring (post-norm)");
 });

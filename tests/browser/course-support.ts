@@ -1,22 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Frame, Page } from "puppeteer-core";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { root } from "../../tools/run/paths.ts";
 import { download, type Site } from "./harness.ts";
-
-/** Returns a function that writes a file there, and gives its path. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "normlab-course-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return ({ name, bytes }: { name: string; bytes: string | Uint8Array }) => {
-    writeFileSync(join(folder, name), bytes);
-    return join(folder, name);
-  };
-}
 
 /** By its text, or with `aria-label` by that. A toolbar or a warning may cover the window's edges. */
 export async function click(page: Page | Frame, label: string): Promise<void> {

@@ -2,7 +2,8 @@ import { pathToFileURL } from "node:url";
 import Papa from "papaparse";
 import type { Page } from "puppeteer-core";
 import { expect, test } from "vitest";
-import { choose, click, grade, saved, scratchFolder, shows } from "./course-support.ts";
+import { choose, click, grade, saved, shows } from "./course-support.ts";
+import { scratchFolder } from "./files.ts";
 import { copied, download, ready, useSite } from "./harness.ts";
 
 const site = useSite();

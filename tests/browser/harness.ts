@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Browser, ElementHandle, Frame, Page } from "puppeteer-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { dropOn } from "./files.ts";
 import { browserName, launch, type Server, serveSite } from "./harness.browser.ts";
 
 export { browserName, serveSite, siteFolder } from "./harness.browser.ts";
@@ -204,12 +205,7 @@ export async function copied(page: Page | Frame, action: () => Promise<unknown>)
 
 /** Drops a file on the first widget, and returns what the widget then says of it. */
 export async function dropOnFigure(page: Page | Frame, name: string, content: string): Promise<string> {
-  const drop = (figure, fileName, text) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], fileName));
-    figure.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  };
-  await (await part(page, "figure")).evaluate(drop, name, content);
+  await dropOn(await part(page, "figure"), { [name]: content });
   const find = (fileName) =>
     [...document.querySelector("norm-lab").shadowRoot.querySelectorAll(".notice p, .saved p")]
       .map(({ textContent }) => textContent)

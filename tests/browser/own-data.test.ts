@@ -1,14 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import fixtures from "../api/fixtures/matrices.json";
+import { dropOn, pickIn } from "./files.ts";
 import { accessibilityViolations, inChromium, part, press, ready, settled, texts, useSite } from "./harness.ts";
 import { apply } from "./widget-support.ts";
 
 const site = useSite();
-const folder = mkdtempSync(join(tmpdir(), "normlab-data-"));
-afterAll(() => rmSync(folder, { recursive: true }));
 
 async function openPicker(query: string, options?) {
   const page = await site.figure(query, options);
@@ -43,19 +39,9 @@ async function paste(page, text: string, repeat = 1) {
   await (await box(page)).evaluate(dispatch, text, repeat);
 }
 
-async function pick(page, name: string, bytes: Buffer) {
-  writeFileSync(join(folder, name), bytes);
-  await (await part(page, '.picker input[type="file"]')).uploadFile(join(folder, name));
-}
-
-async function drop(page, name: string, bytes: Buffer) {
-  const dispatch = (area, fileName, content) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(content)], fileName));
-    area.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  };
-  await (await box(page)).evaluate(dispatch, name, [...bytes]);
-}
+const pick = async (page, name: string, bytes: Buffer) =>
+  pickIn(await part(page, '.picker input[type="file"]'), { [name]: bytes });
+const drop = async (page, name: string, bytes: Buffer) => dropOn(await box(page), { [name]: bytes });
 
 describe("the reader's matrix", () => {
   test.each(["block", "growth", "decomposition"])("%s gives one result, pasted, picked or dropped", async (view) => {

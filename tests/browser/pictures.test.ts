@@ -1,5 +1,6 @@
 import { load } from "normlab";
 import { expect, test } from "vitest";
+import { pickIn } from "./files.ts";
 import { chooseFromMenu, download, part, ready, settled, texts, useSite } from "./harness.ts";
 import { layoutFaults, resize } from "./widget-layout.ts";
 
@@ -78,25 +79,15 @@ test("attention goes to a layer by thumbnail or keyboard, opens weights, and out
   expect((await ready(page)).caption).toContain("at layer 1 of 3");
   expect((await press(page, "select#layer", "ArrowDown")).caption).toContain("at layer 2 of 3");
 
-  const pick = async (name: string, bytes: number[]) =>
-    (await part(page, '.inside input[type="file"]')).evaluate(
-      (input, fileName, content) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(content)], fileName));
-        input.files = transfer.files;
-        input.dispatchEvent(new Event("change"));
-      },
-      name,
-      bytes,
-    );
-  await pick("notes.txt", [104, 105]);
+  const input = await part(page, '.inside input[type="file"]');
+  await pickIn(input, { "notes.txt": "hi" });
   await part(page, ".own .problem");
   expect((await texts(page, ".own .problem"))[0]).toContain("notes.txt could not be opened");
   expect((await ready(page)).caption).toContain("at layer 2 of 3");
 
   const lab = await load();
   using run = lab.train({ task: "induction", model: { layers: 1, width: 4, context: 16 } });
-  await pick("mine.safetensors", [...run.save()]);
+  await pickIn(input, { "mine.safetensors": run.save() });
   await page.waitForFunction(() => document.querySelector("norm-lab").result?.task === "induction");
   expect((await ready(page)).caption).toContain("The model in mine.safetensors, at layer 1 of 1");
 

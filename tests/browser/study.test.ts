@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { pickIn } from "./files.ts";
 import { accessibilityViolations, download, dropOnFigure, part, press, ready, texts, useSite } from "./harness.ts";
 import { apply, finished } from "./widget-support.ts";
 
@@ -60,18 +61,7 @@ test("the file that is saved opens as the same study, and a mistake in one is sh
   expect(await dropOnFigure(page, name, text.replace("wirings:", "\twirings:"))).toMatch(
     /^study.yaml, line \d+, column 1: Tabs/,
   );
-  await (await part(page, ".own input[type=file]")).evaluate(
-    (input, files) => {
-      const transfer = new DataTransfer();
-      for (const [fileName, content] of files) transfer.items.add(new File([content], fileName));
-      input.files = transfer.files;
-      input.dispatchEvent(new Event("change"));
-    },
-    [
-      ["text.txt", TEXT.toUpperCase()],
-      [name, text],
-    ],
-  );
+  await pickIn(await part(page, ".own input[type=file]"), { "text.txt": TEXT.toUpperCase(), [name]: text });
   await part(page, '[data-option="study"] textarea');
   expect((await ready(page)).settings).toMatchObject({ study: text, text: TEXT.toUpperCase() });
   expect((await apply(page, { study: text.replace("seeds: 2", "seeds: 1") })).error).toMatch(/line \d+: seeds must be/);

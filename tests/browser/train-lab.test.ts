@@ -1,6 +1,8 @@
 // The train view as a laboratory: monitors, saved runs, options of a run's own and experiments.
+
 import { defaultText, load } from "normlab";
 import { expect, test } from "vitest";
+import { dropOn } from "./files.ts";
 import { accessibilityViolations, download, part, press, ready, texts, useSite } from "./harness.ts";
 import { enter, finished } from "./widget-support.ts";
 
@@ -9,12 +11,7 @@ const lab = await load({ build: "simd" });
 const TINY = "view=train&layers=2&width=16&context=12&batch-size=2&exact";
 
 async function drop(page, name: string, bytes: Uint8Array): Promise<string> {
-  const dropOn = (figure, fileName, base64) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], fileName));
-    figure.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-  };
-  await (await part(page, "figure")).evaluate(dropOn, name, Buffer.from(bytes).toString("base64"));
+  await dropOn(await part(page, "figure"), { [name]: bytes });
   await expect.poll(async () => (await texts(page, ".opened")).join(), { timeout: 60_000 }).toContain(name);
   return (await texts(page, ".opened"))[0];
 }

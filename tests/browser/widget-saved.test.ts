@@ -1,11 +1,9 @@
 // A result travels: in the offline file, in the JSON file, and never unannounced out of a link.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { afterAll, expect, test } from "vitest";
+
+import { expect, test } from "vitest";
 import { checkpoints } from "../api/checkpoint/files.ts";
 import { cardAt, pickFolder } from "./checkpoint-cards.ts";
+import { onDisk, pickIn } from "./files.ts";
 import {
   accessibilityViolations,
   chooseFromMenu,
@@ -23,22 +21,15 @@ import {
 import { apply, finished, watchWorkers } from "./widget-support.ts";
 
 const site = useSite();
-const folder = mkdtempSync(join(tmpdir(), "normlab-saved-"));
-afterAll(() => rmSync(folder, { recursive: true }));
 
 const TINY = "width=8&context=4&steps=4&exact";
 const MARKUP = '</script><img src=x onerror="window.ran=1"><!--';
 const save = async (page, item: string) => (await download(page, () => chooseFromMenu(page, item))).text;
 const jobsRun = (page) => page.evaluate("workers.flatMap((worker) => worker.jobs)");
 
-function onDisk(name: string, content: string): string {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
-}
-
 async function offlineCopy(page) {
-  const path = onDisk("figure.html", await save(page, "One HTML file (offline)"));
-  return site.open(pathToFileURL(path).href, { before: watchWorkers });
+  const file = await download(page, () => chooseFromMenu(page, "One HTML file (offline)"));
+  return site.open(onDisk(file), { before: watchWorkers });
 }
 
 async function expectLinkToSay(page, words: RegExp): Promise<void> {
@@ -54,7 +45,7 @@ test.each([
   const page = await site.figure(`view=${query}&${TINY}`);
   await press(page, start);
   const original = await finished(page);
-  await expectLinkToSay(page, /^Link copied\..* It holds .* settings, not its result/);
+  await expectLinkToSay(page, /^Link copied\..* It holds .* settings, not (its|the) result/);
 
   const offline = await offlineCopy(page);
   expect(await ready(offline)).toEqual(original);
@@ -112,7 +103,7 @@ test("a JSON file opens from the menu or from a script, and a wrong one changes 
   const json = await save(source, "JSON");
 
   const page = await site.figure("view=stability");
-  await (await part(page, ".root > input")).uploadFile(onDisk("grid.json", json));
+  await pickIn(await part(page, ".root > input"), { "grid.json": json });
   await part(page, ".saved");
   expect(await ready(page)).toEqual(original);
   expect(await dropOnFigure(page, `${MARKUP}.csv`, "1,2")).toMatch(/^Could not open <\/script><img.*not a figure/);

@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { onDisk } from "./files.ts";
 import {
   accessibilityViolations,
   chooseFromMenu,
@@ -28,16 +28,10 @@ const POLICY =
 const MARKUP = `</script><img src=x onerror="window.ran=1">'"&amp; ]]>\u0001`;
 
 const site = useSite();
-const folder = mkdtempSync(join(tmpdir(), "normlab-files-"));
-afterAll(() => rmSync(folder, { recursive: true }));
 
 const save = (page, item: string) => download(page, () => chooseFromMenu(page, item));
 const sheetText = async (page) => (await part(page, ".sheet textarea")).evaluate((box) => box.value);
 const pngSize = ({ bytes }) => [bytes.readUInt32BE(16), bytes.readUInt32BE(20)];
-function onDisk(name: string, content: string): string {
-  writeFileSync(join(folder, name), content);
-  return pathToFileURL(join(folder, name)).href;
-}
 
 test("a link and both kinds of embed code give the same figure, with the chosen controls", async () => {
   const page = await site.html('<norm-lab exact placements="post,custom:input-norm:skip-scale=1.5"></norm-lab>');
@@ -170,7 +164,7 @@ test("from disk a link would be dead, so it offers a file, which works alone and
   expect((await texts(page, ".sheet .note"))[0]).toContain("would be dead");
   const first = await download(page, () => press(page, "Download this figure as one HTML file"));
 
-  const offline = await site.open(onDisk(first.name, first.text));
+  const offline = await site.open(onDisk(first));
   expect(await ready(offline)).toEqual(original);
   expect(await offline.evaluate("['ran' in window, document.scripts.length]")).toEqual([false, 2]);
   // The result's fields may come back in another order.
@@ -196,7 +190,7 @@ test("the reader's matrix travels in a link while it is small, and in a file whe
   expect((await texts(page, ".sheet .note"))[0]).toContain("too long");
   const file = await download(page, () => press(page, "Download this figure as one HTML file"));
   expect(await ready(await site.open(link))).toEqual(small);
-  expect(await ready(await site.open(onDisk("large.html", file.text)))).toEqual(large);
+  expect(await ready(await site.open(onDisk(file)))).toEqual(large);
 });
 
 test("a damaged link says what was wrong, and can go on with the rest", async () => {

@@ -1,10 +1,12 @@
 // An instructor clicks in each view's table, and three students copy from their own figures for full marks.
+
 import { pathToFileURL } from "node:url";
 import { zipSync } from "fflate";
 import type { Frame, Page } from "puppeteer-core";
 import { expect, test } from "vitest";
 import { FIGURES } from "../api/course-samples.ts";
-import { choose, click, emptyBuilder, grade, saved, scratchFolder, shows } from "../browser/course-support.ts";
+import { choose, click, emptyBuilder, grade, saved, shows } from "../browser/course-support.ts";
+import { scratchFolder } from "../browser/files.ts";
 import { useSite } from "../browser/harness.ts";
 import { moodleWith } from "../browser/moodle.ts";
 

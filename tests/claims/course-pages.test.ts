@@ -11,7 +11,8 @@ import { figuresOf } from "../../web/course/format/assignment.ts";
 import { figureFor } from "../../web/course/format/variant.ts";
 import { SAMPLE, submissionBy } from "../api/course-samples.ts";
 import { simd } from "../api/engines.ts";
-import { choose, click, command, emptyBuilder, grade, saved, scratchFolder, shows } from "../browser/course-support.ts";
+import { choose, click, command, emptyBuilder, grade, saved, shows } from "../browser/course-support.ts";
+import { scratchFolder } from "../browser/files.ts";
 import { accessibilityViolations, press, ready, siteFolder, texts, useSite } from "../browser/harness.ts";
 
 const site = useSite();

@@ -1,9 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
+import { onDisk } from "../browser/files.ts";
 import { accessibilityViolations, download, inChromium, part, ready, siteFolder, useSite } from "../browser/harness.ts";
 
 const site = useSite();
@@ -352,8 +352,6 @@ test("a figure that grew just before a link was followed does not move its targe
 });
 
 test("opened from disk, it saves itself as one file that works alone, with the reader's figures", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "normlab-lesson-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
   const page = await site.open(pathToFileURL(join(siteFolder, "index.html")).href);
   const { result } = await ready(page);
   await press(page, "block", "Silence the sublayer");
@@ -363,9 +361,8 @@ test("opened from disk, it saves itself as one file that works alone, with the r
   expect(await page.$eval("#download-note", ({ textContent }) => textContent)).toMatch(
     /It holds your work on 1 figure\. Your predictions are left out\.$/,
   );
-  writeFileSync(join(folder, saved.name), saved.bytes);
 
-  const copy = await site.open(pathToFileURL(join(folder, saved.name)).href);
+  const copy = await site.open(onDisk(saved));
   expect((await ready(copy)).result).toEqual(result);
   expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("0");
   await expect.poll(() => shown(copy, "block")).toMatch(/^Silence the sublayer/);
