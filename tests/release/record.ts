@@ -7,6 +7,7 @@ import { cases, exportedRun } from "./cases.ts";
 import { recordFigures } from "./figures.ts";
 import { recorded } from "./releases.ts";
 import { recordCourse, recordLesson, recordRuns } from "./stored.ts";
+import { recordStudy } from "./study.ts";
 
 const release = execFileSync("git", ["rev-parse", "--short=7", "HEAD"], { encoding: "utf8" }).trim();
 const lab = { ...normlab, ...(await normlab.load({ build: "simd" })) };
@@ -18,6 +19,7 @@ for (const [name, measure] of Object.entries(cases))
 writeFileSync(recorded(release, "module.json"), `{\n${lines.join(",\n")}\n}\n`);
 writeFileSync(recorded(release, "weights.safetensors"), lab.toSafetensors(await exportedRun(lab)));
 await recordRuns(release, lab);
+await recordStudy(release);
 
 const [browser, server] = await Promise.all([launch(), serveSite()]);
 try {

@@ -7,9 +7,10 @@ import type { Page } from "puppeteer-core";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { choose, click, emptyBuilder, grade, saved, shows } from "../browser/course-support.ts";
-import { useSite } from "../browser/harness.ts";
+import { dropOnFigure, ready, useSite } from "../browser/harness.ts";
 import { recorded, releases } from "./releases.ts";
 import { ANSWERS, lessonPackage, onPlatform, PREDICTIONS } from "./stored.ts";
+import { runStudy } from "./study.ts";
 import { trained } from "./support.ts";
 import { DATA, outcomeOf, RUNS, startRun } from "./training-cases.ts";
 
@@ -81,3 +82,21 @@ describe.each(releases.filter((release) => existsSync(recorded(release, "assignm
     });
   },
 );
+
+describe.each(releases.filter((release) => existsSync(recorded(release, "study.yaml"))))("study of %s", (release) => {
+  const read = (file: string) => readFileSync(recorded(release, `study.${file}`), "utf8");
+  const rows = (csv: string) => Papa.parse(csv, { header: true, skipEmptyLines: true }).data;
+
+  test("its file gives the same numbers, and with its runs trains nothing", async () => {
+    const [fresh, resumed] = [await runStudy(release), await runStudy(release, { resume: true })];
+    for (const files of [fresh, resumed]) expect(rows(files["summary.csv"])).toMatchObject(rows(read("summary.csv")));
+    expect(resumed["runs.jsonl"]).toBe(read("runs.jsonl"));
+  });
+
+  test("its results open in the page", async () => {
+    const page = await site.open("embed.html");
+    await ready(page);
+    expect(await dropOnFigure(page, "results.json", read("results.json"))).toMatch(/^Drawn from/);
+    expect((await ready(page)).caption).toContain(JSON.parse(read("results.json")).result.study.finding);
+  });
+});
