@@ -6,7 +6,7 @@ import { overrides } from "../../web/kit/training/overrides.ts";
 import { optionsOfRun } from "../../web/views/train/options.ts";
 import { present } from "../../web/views/train/present.ts";
 import { Race } from "../../web/views/train/race.ts";
-import { thinned } from "../../web/views/train/result.ts";
+import { thinned } from "../../web/views/train/records.ts";
 import { describeRuns } from "../../web/views/train/run-looks.ts";
 import { formatRuns } from "../../web/views/train/run-text.ts";
 import { fileName, openSavedRun } from "../../web/views/train/saved-run.ts";

@@ -1,5 +1,7 @@
 // The one description of a view's result. Its type is inferred from it, and a saved result is checked against it.
+
 import * as v from "valibot";
+import type { Operation, Schematic } from "./circuit/schematic.ts";
 
 export { array as list, boolean, type InferOutput as TypeOf, nullable, optional, picklist as oneOf } from "valibot";
 
@@ -57,21 +59,21 @@ const RELEASED_VERBS = new Map([
 ]);
 
 /** An operation of a circuit, or a junction of the highway, with these further fields. */
-export const operationWith = (fields: v.ObjectEntries) =>
+export const operationWith = <Type>(fields: v.ObjectEntries) =>
   v.pipe(
     v.looseObject({ ...fields, verb: text, inputs: numbers, ...each(v.optional(text), "class", "label") }),
     v.transform((operation) => {
       const [kind, label] = RELEASED_VERBS.get(operation.verb) ?? ["curve", operation.verb];
       return { class: kind, label, ...operation };
     }),
-  );
+  ) as unknown as v.GenericSchema<unknown, Type>;
 
-const operation = operationWith({
+const operation = operationWith<Operation>({
   ...each(text, "shape", "tap"),
   ...each(number, "factor", "offset", "line", "column"),
   inside: v.optional(v.array(text)),
 });
-export const schematic = v.looseObject({
+export const schematic = fromModule<Schematic>()({
   operations: v.array(operation),
   ...each(numbers, "stageEnds", "boundaries"),
   output: number,

@@ -1,8 +1,14 @@
 import type { BlockTrace } from "normlab";
-import { type Calls, type Computation, runCalls } from "../../kit/index.ts";
+import { type Calls, type Computation, is, runCalls } from "../../kit/index.ts";
 import { BLOCKS, type Settings } from "./options.ts";
 
-export type Result = Record<"pre" | "post", BlockTrace> & { inputDescription: string | null };
+const summary = is.object(is.each(is.number, "mean", "std", "magnitude"));
+const wires = is.each(summary, "input", "branchInput", "branch", "sum", "output");
+const sublayers = is.list(is.object({ name: is.oneOf(["tanh", "attention", "ffn"]), ...wires }));
+const trace = is.object({ tokens: is.number, width: is.number, sublayers });
+
+export const shape = is.object({ ...is.each(trace, "pre", "post"), inputDescription: is.nullable(is.text) });
+export type Result = is.TypeOf<typeof shape>;
 
 export function callsOf({ block, weightGain, width, tokens, seed, input }: Settings): Calls<"traceBlock"> {
   // Rounded so that the reproducing call reads 0.3, not 0.30000000000000004.

@@ -1,12 +1,7 @@
-import { costOfCalls, defineView, is } from "../../kit/index.ts";
-import { callsOf, compute } from "./compute.ts";
+import { costOfCalls, defineView } from "../../kit/index.ts";
+import { callsOf, compute, shape } from "./compute.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
-
-const summary = is.object(is.each(is.number, "mean", "std", "magnitude"));
-const wires = is.each(summary, "input", "branchInput", "branch", "sum", "output");
-const sublayers = is.list(is.object({ name: is.oneOf(["tanh", "attention", "ffn"]), ...wires }));
-const trace = is.object({ tokens: is.number, width: is.number, sublayers });
 
 export default defineView({
   title: "One block, two wirings",
@@ -14,6 +9,6 @@ export default defineView({
   options,
   cost: (settings, lab) => costOfCalls(callsOf(settings), lab),
   compute,
-  shape: is.object({ ...is.each(trace, "pre", "post"), inputDescription: is.nullable(is.text) }),
+  shape,
   present,
 });

@@ -1,24 +1,12 @@
-import type { Lab, Placement, Wiring } from "normlab";
+import type { Lab, Placement } from "normlab";
 import { type Computation, formatPlacement, jobsIn, modelConfig } from "../../kit/index.ts";
-import type { Run, Trial } from "../../kit/profiles/run.ts";
+import type { Trial } from "../../kit/profiles/run.ts";
 import { costOfTrials, runTrials } from "../../kit/profiles/trials.ts";
 import { designOf, mistakeIn } from "./design.ts";
-import type { Wires } from "./jobs.ts";
 import type { Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("designer");
-
-export interface Result {
-  /** The name of the preset that the design matches. */
-  preset: string | null;
-  /** The design's wiring: one entry if all blocks are alike, else one for each. None beyond the one equation. */
-  blocks: Wiring[];
-  /** The design, then its rivals. */
-  runs: Run[];
-  /** The design's text, and what flows through it. Files from the first release have neither. */
-  program?: string;
-  wires?: Wires;
-}
 
 /** The design, then each rival that is not the design itself. */
 export function contenders({ design, rivals }: Settings): Placement[] {

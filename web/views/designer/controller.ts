@@ -15,16 +15,16 @@ import {
   type ViewHost,
 } from "../../kit/index.ts";
 import { programEditor } from "../../kit/program-editor.ts";
-import { compute, modelOf, type Result } from "./compute.ts";
+import { compute, modelOf } from "./compute.ts";
 import { type Design, designOf, mistakeIn, OWN_DESIGN, retyped, rewired } from "./design.ts";
 import { diagram, layoutOf, shownBlock } from "./diagram.ts";
 import { type ScaleSlot, stepScale } from "./equation/slots.ts";
 import { switches } from "./equation/switches.ts";
 import { Gallery } from "./gallery.ts";
-import type { Wires } from "./jobs.ts";
 import { languageHelp } from "./language.ts";
 import type { Settings } from "./options.ts";
 import { raceButtons } from "./race.ts";
+import type { Result, Wires } from "./result.ts";
 
 /** A link holds the text in the editor, and opens with its mistake to be mended. */
 export function linkWithDrafts({ design }: Settings, drafts: Readonly<Record<string, Draft>>): Partial<Settings> {

@@ -3,12 +3,7 @@ import { measureWires } from "../../kit/circuit/measure.ts";
 import { type Schematic, schematicOf } from "../../kit/circuit/schematic.ts";
 import type { Stuck } from "../../kit/circuit/stuck.ts";
 import type { JobContext } from "../../kit/work.ts";
-
-export interface Wires extends Stuck {
-  schematic: Schematic;
-  /** For each of its operations: see `measureWires`. */
-  sizes: number[];
-}
+import type { Wires } from "./result.ts";
 
 function stuckIn(lab: Lab, config: ModelConfig, schematic: Schematic): Stuck {
   try {

@@ -23,11 +23,12 @@ import {
   updateFacts,
 } from "../../kit/profiles/layer-figure.ts";
 import { trialsCode } from "../../kit/profiles/trials.ts";
-import { contenders, type Result, trialsOf } from "./compute.ts";
+import { contenders, trialsOf } from "./compute.ts";
 import { OWN_DESIGN } from "./design.ts";
 import { layoutOf, shownBlock } from "./diagram.ts";
 import { equationText, footnotes } from "./equation/formula.ts";
 import type { Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 const PROFILED = ["stream", "weightGradient", "tokenSimilarity"] as const;
 

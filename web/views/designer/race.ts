@@ -1,7 +1,8 @@
 import { html, type TemplateResult } from "lit";
 import { formatPlacement, kebabCase, type Option, programOf, type ViewHost } from "../../kit/index.ts";
-import { pytorch, type Result } from "./compute.ts";
+import { pytorch } from "./compute.ts";
 import { options, raceOptions, type Settings } from "./options.ts";
+import type { Result } from "./result.ts";
 
 /** The designer's options that the train view has too. */
 const { design, rivals, seeds, block, race, studying, ...shared } = options;

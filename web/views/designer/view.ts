@@ -1,14 +1,11 @@
-import { stuckShape } from "../../kit/circuit/stuck.ts";
-import { defineView, is } from "../../kit/index.ts";
-import { runShape } from "../../kit/profiles/run.ts";
+import { defineView } from "../../kit/index.ts";
 import { compute, cost, pytorch } from "./compute.ts";
 import { Designer, linkWithDrafts } from "./controller.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
 import { raceAttributes } from "./race.ts";
+import { shape } from "./result.ts";
 import { styles } from "./styles.ts";
-
-const wires = is.object({ schematic: is.schematic, sizes: is.numbers, ...stuckShape });
 
 export default defineView({
   title: "Placement designer",
@@ -18,13 +15,7 @@ export default defineView({
   styles,
   cost,
   compute,
-  shape: is.object({
-    preset: is.nullable(is.text),
-    blocks: is.list(is.wiring),
-    runs: is.list(runShape),
-    program: is.optional(is.text),
-    wires: is.optional(wires),
-  }),
+  shape,
   controller: (host) => new Designer(host),
   present,
   pytorch,

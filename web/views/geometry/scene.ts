@@ -25,6 +25,7 @@ const LONGEST_DRAG = 10;
 
 /** In pixels. */
 const EDGE = 6;
+const HINT_HEIGHT = 20;
 
 type Project = (point: Vector) => Point;
 
@@ -152,7 +153,7 @@ export function drawScene(frame: Frame, probe: Probe, settings: Settings, change
         ${norm === "layer" ? floor(project, reach) : norm === "rms" ? sphere(eye, project) : box(project)}
         ${ends.map((end) => svg`<path d=${pathThrough([origin, end])} stroke=${colours.muted} stroke-opacity="0.45" />`)}
         ${norm === "layer" ? svg`<circle cx=${shadow[0]} cy=${shadow[1]} r="3" fill=${colours.muted} />` : nothing}
-        ${marks}${labels(names, frame, lines)}
+        ${marks}${labels(names, { ...frame, height: frame.height - HINT_HEIGHT }, lines)}
         <text class="hint" x="0" y=${frame.height - 6} fill=${colours.muted}>Drag a tip, or turn the scene.</text>
       </g>${tips}`,
   );

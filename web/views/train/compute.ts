@@ -4,7 +4,8 @@ import { type Computation, secondsOfModel } from "../../kit/index.ts";
 import { evaluationSteps } from "../../kit/training/options.ts";
 import { optionsOfRun, raceSteps, type Settings, settingsOfRun } from "./options.ts";
 import { Race } from "./race.ts";
-import { profileInterval, type Result } from "./result.ts";
+import { profileInterval } from "./records.ts";
+import type { Result } from "./result.ts";
 
 export async function compute(settings: Settings, { work, progress }: Computation<Result>): Promise<Result> {
   const race = new Race(work);

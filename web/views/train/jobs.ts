@@ -2,7 +2,8 @@ import type { Lab, TrainingPoint, TrainingRun, TrainOptions } from "normlab";
 import { queued } from "../../kit/queue.ts";
 import type { JobContext } from "../../kit/work.ts";
 import { type WiringReader, wiringReader } from "./learned-wiring.ts";
-import { type Plan, profileInterval, type Records, type Standing } from "./result.ts";
+import { profileInterval } from "./records.ts";
+import type { Plan, Records, Standing } from "./result.ts";
 
 const SAMPLE_LENGTH = 96;
 // Each measurement costs about three training steps, so the dearer ones are taken less often.

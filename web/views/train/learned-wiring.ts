@@ -1,21 +1,10 @@
 // Records what a run's wiring has learned. This runs in workers.
+
 import { mean, rollup } from "d3-array";
 import type { Lab, LearnedWiring, TrainingRun } from "normlab";
+import type { WiringCalls, WiringRecord } from "./result.ts";
 
 type Place = Pick<LearnedWiring["learned"][number], "block" | "line" | "column">;
-
-/** In the order in which they run. A blend's sources are indices in `lab.circuit`. */
-export interface WiringCalls {
-  learned: (Place & { size: number })[];
-  blends: (Place & { sources: number[] })[];
-}
-
-/** A list for each of the calls: a `learned`'s values, or their mean if they are many, and a blend's mean weights. */
-export interface WiringRecord {
-  step: number;
-  learned: number[][];
-  blends: number[][];
-}
 
 export interface WiringReader {
   calls: WiringCalls;

@@ -19,7 +19,8 @@ import { stepAxis } from "../../kit/training/loss-chart.ts";
 import { type Scrubber, withCursor } from "../../kit/training/scrubber.ts";
 import { MONITORS, rangeOf, sharedScale, type Track, trackOf } from "./monitors.ts";
 import { raceSteps, type Settings } from "./options.ts";
-import { type RunResult, recordAt } from "./result.ts";
+import { recordAt } from "./records.ts";
+import type { RunResult } from "./result.ts";
 import { stepMap } from "./step-map.ts";
 
 const MAX_LINES = 12;

@@ -21,7 +21,8 @@ import { type Scrubber, scrubberOf, withCursor } from "../../kit/training/scrubb
 import { caption, type Run } from "./caption.ts";
 import { monitorPanels } from "./monitor-panels.ts";
 import { optionsOfRun, raceSteps, type Settings } from "./options.ts";
-import { type Result, recordAt, recordedSteps } from "./result.ts";
+import { recordAt, recordedSteps } from "./records.ts";
+import type { Result } from "./result.ts";
 import { describeRuns } from "./run-looks.ts";
 import { formatRuns, type RunSpec } from "./run-text.ts";
 import { wiringPanels } from "./wiring-panels.ts";

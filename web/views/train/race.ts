@@ -1,6 +1,7 @@
 import { jobsIn, type OutputOf, programOf, queued, type Session, type Work } from "../../kit/index.ts";
 import { optionsOfRun, raceSteps, type Settings, settingsOfRun } from "./options.ts";
-import { type Records, type Result, type RunResult, thinned } from "./result.ts";
+import { thinned } from "./records.ts";
+import type { Records, Result, RunResult } from "./result.ts";
 import type { RunSpec } from "./run-text.ts";
 
 type Jobs = typeof import("./jobs.ts");

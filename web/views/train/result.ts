@@ -1,91 +1,86 @@
-import type { Guesses, LinkAccuracy, Monitor, Placement, Verdict } from "normlab";
-import type { Stuck } from "../../kit/circuit/stuck.ts";
-import type { WiringCalls, WiringRecord } from "./learned-wiring.ts";
+import type { Monitor } from "normlab";
+import { stuckShape } from "../../kit/circuit/stuck.ts";
+import * as is from "../../kit/shapes.ts";
+import { linksShape } from "../../kit/training/chains.ts";
+import { guessesShape } from "../../kit/training/guesses.ts";
 
-export type MonitorRecord = { step: number } & Monitor;
+const step = is.number;
 
-/** What is measured on the way. Each list only grows, but for `monitors`, which is `thinned`. */
-export interface Records {
-  /** The training loss of steps 1, 2 and so on. */
-  losses: number[];
-  /** For a task, the accuracy of the same steps. Otherwise it is empty, as is `guesses`. */
-  accuracies: number[];
-  heldOut: { step: number; loss: number; accuracy?: number; byLinks?: LinkAccuracy[] }[];
-  /** Per block, on one fixed batch, at evenly spaced steps from 0. The similarity is that of the block's output. */
-  profiles: { step: number; weightGradient: number[]; tokenSimilarity: number[] }[];
-  monitors: MonitorRecord[];
-  samples: { step: number; text: string }[];
-  guesses: ({ step: number } & Guesses)[];
-  /** At the steps of the profiles, and at the last. Empty unless the run has `wiringCalls`. */
-  learnedWiring: WiringRecord[];
-}
+const monitor = is.fromModule<{ step: number } & Monitor>()({
+  step,
+  ...is.each(is.numbers, "stream", "streamGradient", "tokenSimilarity", "weightGradient", "updateRatio"),
+  ...is.each(is.numbers, "maxAttentionLogit", "attentionEntropy"),
+  allStreamsGradient: is.optional(is.numbers),
+});
+export type MonitorRecord = is.TypeOf<typeof monitor>;
 
-export interface Standing extends Stuck {
-  /** By the steps taken so far. */
-  verdict: Verdict;
-  finalLoss: number;
-  /** The step that reached NaN or infinity, and so ended the run. */
-  overflowStep: number | null;
-}
+/** A list for each of the calls: a `learned`'s values, or their mean if they are many, and a blend's mean weights. */
+const wiringRecord = is.object({ step, ...is.each(is.list(is.numbers), "learned", "blends") });
+export type WiringRecord = is.TypeOf<typeof wiringRecord>;
 
-/** Up to step `until`, the rate followed the schedule of a run of so many `steps`. */
-export interface Plan {
-  steps: number;
-  until: number;
-}
-
-export interface RunResult extends Records, Standing {
-  placement: Placement;
-  parameterCount: number;
-  /** Only where the wiring calls `learned` or `blend`. */
-  wiringCalls?: WiringCalls;
-  /** On this run's own held-out windows. NaN for a task. */
-  letterPairLoss?: number;
-  /** Only where its steps were changed on the way, under a schedule that depends on them. */
-  earlierPlans?: Plan[];
-}
-
-export interface Result {
-  step: number;
-  finished: boolean;
-  letterFrequencyLoss: number;
-  vocab: number;
-  distinctCharacters: number;
-  /** How verdicts are reached, in words. */
-  rule: string;
-  /** In the order of the `runs` option. */
-  runs: RunResult[];
-}
-
-const PROFILES_PER_RUN = 40;
-/** The damage is done early, so this many first steps all keep their monitors. */
-const DENSE_STEPS = 64;
-/** Later gaps grow with the step, up to this share of the run. */
-const WIDEST_GAP = 1 / 100;
-
-/** The steps between two profiles. */
-export function profileInterval(steps: number): number {
-  return Math.ceil(steps / PROFILES_PER_RUN);
-}
+const place = { block: is.nullable(is.number), ...is.each(is.number, "line", "column") };
+/** In the order in which they run. A blend's sources are indices in `lab.circuit`. */
+const wiringCalls = is.object({
+  learned: is.list(is.object({ ...place, size: is.number })),
+  blends: is.list(is.object({ ...place, sources: is.numbers })),
+});
+export type WiringCalls = is.TypeOf<typeof wiringCalls>;
 
 /**
- * Under 400 of a run's records, however long it is, and always the last. Which ones depends on their steps alone, and not
- * on how often this was applied on the way.
+ * What is measured on the way. Each list only grows, but for `monitors`, which is `thinned`. A file from an earlier
+ * release lacks those that have a default.
  */
-export function thinned<Entry extends { step: number }>(records: readonly Entry[], steps: number): Entry[] {
-  let due = 0;
-  return records.filter(({ step }, index) => {
-    if (step < due) return index === records.length - 1;
-    due = step + (step < DENSE_STEPS ? 1 : Math.ceil(Math.min((2 * step) / DENSE_STEPS, steps * WIDEST_GAP)));
-    return true;
-  });
-}
+const records = is.object({
+  /** The training loss of steps 1, 2 and so on. */
+  losses: is.numbers,
+  /** For a task, the accuracy of the same steps. Otherwise it is empty, as is `guesses`. */
+  accuracies: is.optional(is.numbers, []),
+  heldOut: is.list(
+    is.object({ step, loss: is.number, accuracy: is.optional(is.number), byLinks: is.optional(linksShape) }),
+  ),
+  /** Per block, on one fixed batch, at evenly spaced steps from 0. The similarity is that of the block's output. */
+  profiles: is.list(is.object({ step, ...is.each(is.numbers, "weightGradient", "tokenSimilarity") })),
+  monitors: is.optional(is.list(monitor), []),
+  samples: is.list(is.object({ step, text: is.text })),
+  guesses: is.optional(is.list(is.object({ step, ...guessesShape })), []),
+  /** At the steps of the profiles, and at the last. Empty unless the run has `wiringCalls`. */
+  learnedWiring: is.optional(is.list(wiringRecord), []),
+});
+export type Records = is.TypeOf<typeof records>;
 
-/** The latest record that is not after `step`, or else the first. */
-export function recordAt<Entry extends { step: number }>(records: readonly Entry[], step: number): Entry | undefined {
-  return records.findLast((record) => record.step <= step) ?? records[0];
-}
+const standing = is.object({
+  /** By the steps taken so far. */
+  verdict: is.verdict,
+  finalLoss: is.number,
+  /** The step that reached NaN or infinity, and so ended the run. */
+  overflowStep: is.nullable(is.number),
+  ...stuckShape,
+});
+export type Standing = is.TypeOf<typeof standing>;
 
-/** The steps that the scrubber can go to. */
-export const recordedSteps = ({ runs }: Result) =>
-  runs.flatMap(({ monitors, profiles }) => (monitors.length > 0 ? monitors : profiles).map(({ step }) => step));
+/** Up to step `until`, the rate followed the schedule of a run of so many `steps`. */
+const plan = is.object(is.each(is.number, "steps", "until"));
+export type Plan = is.TypeOf<typeof plan>;
+
+const run = is.object({
+  ...records.entries,
+  ...standing.entries,
+  placement: is.placement,
+  /** Only where the wiring calls `learned` or `blend`. */
+  wiringCalls: is.optional(wiringCalls),
+  /** On this run's own held-out windows. NaN for a task. */
+  letterPairLoss: is.optional(is.number),
+  /** Only where its steps were changed on the way, under a schedule that depends on them. */
+  earlierPlans: is.optional(is.list(plan)),
+});
+export type RunResult = is.TypeOf<typeof run>;
+
+export const shape = is.object({
+  ...is.each(is.number, "step", "letterFrequencyLoss", "vocab", "distinctCharacters"),
+  finished: is.boolean(),
+  /** How verdicts are reached, in words. */
+  rule: is.text,
+  /** In the order of the `runs` option. */
+  runs: is.list(run),
+});
+export type Result = is.TypeOf<typeof shape>;

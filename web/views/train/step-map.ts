@@ -10,7 +10,7 @@ import {
 } from "../../kit/charts/index.ts";
 import type { Field } from "../../kit/result-field.ts";
 import { type Scrubber, withCursor } from "../../kit/training/scrubber.ts";
-import { recordAt } from "./result.ts";
+import { recordAt } from "./records.ts";
 
 const COLUMNS = 200;
 

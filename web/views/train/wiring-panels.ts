@@ -13,9 +13,10 @@ import { type Panel, programOf } from "../../kit/index.ts";
 import type { WithField } from "../../kit/result-field.ts";
 import { stepAxis } from "../../kit/training/loss-chart.ts";
 import type { Scrubber } from "../../kit/training/scrubber.ts";
-import { siteOf, type WiringCalls, type WiringRecord } from "./learned-wiring.ts";
+import { siteOf } from "./learned-wiring.ts";
 import { raceSteps, type Settings } from "./options.ts";
-import { type RunResult, recordAt } from "./result.ts";
+import { recordAt } from "./records.ts";
+import type { RunResult, WiringCalls, WiringRecord } from "./result.ts";
 import { stepMap } from "./step-map.ts";
 import { byLayers } from "./wiring-rows.ts";
 
