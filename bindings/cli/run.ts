@@ -49,8 +49,8 @@ Options:
   --svg               Print the picture instead of the JSON file
   --text <file>       Measure or train on this text instead of the link's
   --jobs <number>     The cores to use (default: all)
-  --model-a <folder>  For the checkpoint view: read the first model from here
-  --model-b <folder>  The same for the second model
+  --model-a <folder>  For checkpoint and depth: read the first model from here
+  --model-b <folder>  The same for a second model
   -q, --quiet         Report no progress
 
 Views:

@@ -1,12 +1,13 @@
 // The public face of `normlab/figures`: any figure's link, computed in Node.
 
 import { NormlabError } from "normlab";
-import { applies, type Option, rejectText } from "../../web/kit/index.ts";
+import { MODEL_KEYS } from "../../web/kit/checkpoints/options.ts";
+import { NO_MODEL, OWN_FILES } from "../../web/kit/checkpoints/source.ts";
+import { applies, kebabCase, type Option, rejectText } from "../../web/kit/index.ts";
 import { plainTable } from "../../web/kit/numbers-shown.ts";
-import { MODEL_KEYS } from "../../web/views/checkpoint/options.ts";
-import { OWN_FILES } from "../../web/views/checkpoint/source.ts";
 import { computeOn } from "../../web/widget/links.ts";
 import { inReadersWords } from "../../web/widget/refusals.ts";
+import { readQuery } from "../../web/widget/settings/link.ts";
 import { pastedQuery } from "../../web/widget/settings/pasted-link.ts";
 import { type Schema, spellOut } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
@@ -65,6 +66,17 @@ function filesByKey({ keys, name: view }: Schema, files: NonNullable<RunLinkOpti
   return Object.fromEntries(Object.entries(files).map(([name, given]) => [keyOf(name), given]));
 }
 
+/** Where the link or the files name one model, and nothing speaks of the other, that is left out. */
+function modelsNamed(query: string, files: Record<string, unknown>) {
+  const { parameters } = readQuery(query);
+  const isNamed = (key: string) => key in files || (parameters.get(kebabCase(key)) ?? NO_MODEL) !== NO_MODEL;
+  // A model's options all end as its own does: "model-b", "revision-b", "placement-b".
+  const isMentioned = (key: string) => [...parameters.keys()].some((name) => name.endsWith(kebabCase(key).slice(-2)));
+  const modelOf = (key: string) =>
+    key in files ? OWN_FILES : MODEL_KEYS.some(isNamed) && !isMentioned(key) && NO_MODEL;
+  return Object.fromEntries(MODEL_KEYS.map((key) => [key, modelOf(key)]).filter(([, model]) => model));
+}
+
 /**
  * Computes a figure to its end, as if every button had been pressed. `link` is a whole address, `embed.html?…` or the
  * query alone. Whatever the figure would refuse rejects with a NormlabError.
@@ -80,8 +92,7 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
   if (text !== undefined && !applies(schema.options.text as Option<unknown>, linked))
     throw new NormlabError("invalid-argument", `the ${schema.name} view reads no text at these settings`);
   const files = filesByKey(schema, options.files ?? {});
-  // The file must not name a model of the Hub that was not measured.
-  const settings = { ...linked, ...Object.fromEntries(Object.keys(files).map((key) => [key, OWN_FILES])) };
+  const settings = { ...linked, ...modelsNamed(query, files) };
   const progress = (fraction: number | null) => fraction === null || onProgress?.(fraction);
   try {
     const lab = await labFor(settings.exact);

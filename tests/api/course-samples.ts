@@ -70,6 +70,7 @@ export const FIGURES = [
   `train&layers=2&${TRAINING}&runs=pre;pre+rate=0.02;post`,
   `train&layers=2&${TRAINING}&task=induction&monitor-as=lines`,
   `train&layers=2&${TRAINING}&task=chains&chains=2`,
+  `depth&layers=3&${TRAINING}&task=chains&chains=2`,
   `stability&${TRAINING}&depths=1,2&rates=0.01,0.02&cell=post,0.01,2`,
   `stability&mode=compare&${LEARNING}`,
   `stability&mode=league&${LEARNING}&placements=pre,sandwich,lns`,

@@ -20,3 +20,23 @@ export function modelFiles(folders: Record<string, string>) {
   const filesIn = (folder) => readdirSync(folder).map((name) => new File([readFileSync(`${folder}/${name}`)], name));
   return Object.fromEntries(Object.entries(folders).map(([key, name]) => [key, filesIn(checkpoints + name)]));
 }
+
+/** Runs a "JavaScript call" on the files of a folder, and returns what it logs. */
+export async function runCall(lab: Lab, code: string, folder: string) {
+  const logged = [];
+  const local = code.replaceAll("path/to/model", folder).replaceAll(/\bimport\(/g, "load(");
+  const AsyncFunction = runCall.constructor;
+  await AsyncFunction(
+    "lab",
+    "console",
+    "load",
+    local,
+  )(lab, { log: (...line) => logged.push(line) }, (id) => (id === "normlab" ? import("normlab") : import(id)));
+  return logged;
+}
+
+/** An engine that streams every checkpoint. */
+export const neverFitting = (lab: Lab): Lab => ({
+  ...lab,
+  describeCheckpoint: (options) => ({ ...lab.describeCheckpoint(options), fits: false }),
+});

@@ -16,7 +16,7 @@ const cell = (text: string) =>
 
 function condition({ when = {} }, options): string {
   const part = ([key, values]) => {
-    const texts = [values].flat().map((value) => code(options[key].format(value)));
+    const texts = [values].flat().map((value) => value?.words ?? code(options[key].format(value)));
     return `${code(kebabCase(key))} is ${texts.join(" or ")}`;
   };
   const words = [when]

@@ -218,11 +218,11 @@ test("two models from files give the module's numbers, on every chart", async ()
   expect(caption).toMatch(/need not come from the norm.*different objectives/s);
   const gradientCharts = (await texts(page, ".panel")).filter((text) => /gradient of/.test(text));
   expect(gradientCharts).toEqual([expect.stringMatching(/next-token loss/), expect.stringMatching(/projection/)]);
-  expect(await texts(page, ".panel")).toHaveLength(11);
+  expect(await texts(page, ".panel")).toHaveLength(13);
   await (await part(page, 'input[name="charts"]')).focus();
   await page.keyboard.press("ArrowLeft");
   expect((await ready(page)).settings.charts).toBe("all");
-  expect(await texts(page, ".panel svg[viewBox]")).toHaveLength(22);
+  expect(await texts(page, ".panel svg[viewBox]")).toHaveLength(24);
 
   await (await part(page, "#blockB")).select("1");
   expect((await ready(page)).result.models[1].attention.block).toBe(0);

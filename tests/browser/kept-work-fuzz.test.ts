@@ -22,6 +22,7 @@ const FIGURES: Record<string, [query: string, edits: Record<string, string[]>]> 
   block: ["", { seed: ["0", "1", "2"] }],
   checkpoint: ["model-a=files&model-b=files&text=the", { text: ["the", "a tern", "the end"], seed: ["0", "1"] }],
   decomposition: ["layers=2&width=8", SIZES],
+  depth: [`${MODEL}&steps=3`, SIZES],
   designer: [
     `${MODEL}&seeds=1&steps=3&rivals=pre`,
     { ...SIZES, "design-program": ["x = x + F(x)", "x = norm(x + F(x))"], "design-name": ["Mine", "Ours"] },

@@ -22,6 +22,7 @@ const site = useSite();
 /** Settings under which each view has a result soon. A view that is not listed takes its defaults. */
 const QUICK = {
   attention: "train&steps=3&layers=2&width=8&context=8",
+  depth: "steps=5&layers=3&width=8&context=8",
   designer: "layers=4&width=8",
   gradients: "layers=4&width=8",
   highway: "train&steps=3&layers=2&width=8",
@@ -44,6 +45,7 @@ const MEASURED = {
   block: ({ pre, post }) =>
     [pre, post].map(({ sublayers: [{ name, ...wires }] }) => Object.values(wires).map(Object.values)),
   decomposition: ({ totals, contributions, contributionNorms }) => [totals, contributions, contributionNorms],
+  depth: ({ models }) => models.map((model) => [model.loss, model.lens, model.silenced, model.swapped, model.angles]),
   designer: profiles,
   geometry: ({ probes }) => probes.map(({ output, kept, passed }) => [output, kept, passed]),
   gradients: profiles,

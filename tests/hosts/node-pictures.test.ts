@@ -8,7 +8,7 @@ const folder = linkedProject();
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const links = JSON.parse(readFileSync(join(root, "tests/release/05ec6f6/links.json"), "utf8"));
-const NEED_MODELS = ["checkpoint", "depth"];
+const NEED_MODELS = ["checkpoint"];
 const views = readdirSync(join(root, "web/views")).filter((view) => !NEED_MODELS.includes(view));
 
 test.each(views)("the %s view is drawn in Node, and leaves the program without a DOM", async (view) => {

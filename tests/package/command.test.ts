@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { root } from "../../tools/run/paths.ts";
 import { checkpoints } from "../api/checkpoint/files.ts";
+import { startHub } from "../api/checkpoint/local-hub.ts";
 
 const start = (...args: string[]) => spawn(join(root, "dist/node/cli.js"), args);
 
@@ -41,6 +42,22 @@ test.concurrent("models are read from folders, and the file does not name others
   const { settings, result } = JSON.parse(stdout);
   expect([settings["model-a"], settings["model-b"], stderr]).toEqual(["files", "files", ""]);
   expect(result.models.map(({ modelType }) => modelType)).toEqual(["gpt2", "bert"]);
+});
+
+test.concurrent.each(["checkpoint&text", "depth&passage"])("one model is measured alone, in %s", async (view) => {
+  const hub = await startHub();
+  const link = `view=${view}=the+tern&hub=${hub.url}`;
+  const runs = [
+    normlab(["run", link, "-q", "--model-b", `${checkpoints}bert`]),
+    normlab(["run", `${link}&model-a=tiny/gpt2`, "-q"]),
+  ];
+  const files = (await Promise.all(runs).finally(hub.close)).map(({ stdout }) => JSON.parse(stdout));
+  expect(files.map(({ settings, result }) => [settings["model-a"], settings["model-b"], result.models.length])).toEqual(
+    [
+      ["none", "files", 1],
+      ["tiny/gpt2", "none", 1],
+    ],
+  );
 });
 
 test.concurrent.each([

@@ -16,6 +16,7 @@ test("every view computes in plain Node, with no DOM and no test runner", async 
   onTestFinished(hub.close);
   const links = JSON.parse(readFileSync(join(root, "tests/release/05ec6f6/links.json"), "utf8"));
   links.checkpoint = `view=checkpoint&hub=${hub.url}&model-a=tiny/gpt2&model-b=tiny/bert&text=the+tern`;
+  links.depth = `view=depth&hub=${hub.url}&model-a=tiny/gpt2&model-b=train&steps=3&layers=2&passage=the+tern`;
   const views = readdirSync(join(root, "web/views"));
   const computed = await evaluate(`
     const computed = [];

@@ -42,6 +42,7 @@ export const placement = v.union([
   v.strictObject({ program: v.string(), name: v.optional(text) }),
 ]);
 export const overflow = { overflowLayer: v.nullable(number) };
+export const guess = v.looseObject({ ...each(number, "id", "probability"), label: text });
 export const verdict = v.picklist(["learning", "stalled", "diverged"]);
 
 /** Files of release 38349db give an operation no class and no label. These are its verbs, but for the curves. */

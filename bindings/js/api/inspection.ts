@@ -17,7 +17,14 @@ export const progressFields = {
   signal: optional(abortSignal),
 };
 
-export const depthFields = { only: optional(listOf(oneOf(QUESTIONS), QUESTIONS.length)) };
+const someQuestions = listOf(oneOf(QUESTIONS), QUESTIONS.length);
+
+/** An empty list leaves the loss and the angles. */
+export const depthFields = {
+  only: optional<DepthQuestion[]>((value, place) =>
+    Array.isArray(value) && value.length === 0 ? [] : someQuestions(value, place),
+  ),
+};
 
 export const depthRequest = ({ only = QUESTIONS }: { only?: readonly DepthQuestion[] | undefined }) =>
   Object.fromEntries(only.map((question) => [question, true]));

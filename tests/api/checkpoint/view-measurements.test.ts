@@ -7,13 +7,15 @@ import { computeLink, readLink } from "../../../bindings/figures/headless.ts";
 import { Measurements } from "../../../web/views/checkpoint/measurements.ts";
 import { normSeries } from "../../../web/views/checkpoint/norms.ts";
 import { present } from "../../../web/views/checkpoint/present.ts";
-import { modelFiles } from "../run-view.ts";
+import { modelFiles, neverFitting, runCall } from "../run-view.ts";
 import { checkpoints, rowsOf, tiny } from "./files.ts";
 
 const lab = await load({ build: "simd" });
 const LINK = "view=checkpoint&model-a=files&model-b=files&text=the+tern&charts=all";
 const LETTERS = Object.fromEntries([..."the rn"].map((letter, index) => [letter, index + 2]));
 const tokenizer = new File([JSON.stringify({ model: { type: "BPE", vocab: LETTERS, merges: [] } })], "tokenizer.json");
+
+const tooLarge = neverFitting(lab);
 
 function filesOf(name: string) {
   const { modelA, modelB } = modelFiles({ modelA: name, modelB: "bert" });
@@ -22,20 +24,6 @@ function filesOf(name: string) {
 
 function rowsAsObjects({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
-}
-
-/** Runs a "JavaScript call" on the files of a folder, and returns what it logs. */
-async function runCall(code: string, folder: string) {
-  const logged = [];
-  const local = code.replaceAll("path/to/model", folder).replaceAll(/\bimport\(/g, "load(");
-  const AsyncFunction = runCall.constructor;
-  await AsyncFunction(
-    "lab",
-    "console",
-    "load",
-    local,
-  )(lab, { log: (...line) => logged.push(line) }, (id) => import(id));
-  return logged;
 }
 
 test.each([
@@ -96,7 +84,6 @@ test("one token leaves no number undefined in the caption", async () => {
 });
 
 describe("streaming", () => {
-  const tooLarge = { ...lab, describeCheckpoint: (options) => ({ ...lab.describeCheckpoint(options), fits: false }) };
   const withoutRoom = {
     ...lab,
     loadCheckpoint: async (options) => ({
@@ -118,8 +105,9 @@ describe("streaming", () => {
     const expected = { ...held.models[0], isStreamed: true };
     expect(JSON.parse(JSON.stringify(result.models[0]), near)).toEqual(JSON.parse(JSON.stringify(expected), near));
 
-    const [[trained], [twin]] = await runCall(figure.code(), `${checkpoints}gpt2`);
+    const [[trained], [twin]] = await runCall(lab, figure.code(), `${checkpoints}gpt2`);
     expect(trained).toMatchObject(result.models[0].trained);
+    expect(result.models[0].guesses).toMatchObject(trained.predictions[0]);
     expect(twin).toMatchObject(result.models[0].twin);
   });
 
@@ -209,7 +197,7 @@ describe("weights that normlab trained", () => {
     const folder = mkdtempSync(join(tmpdir(), "normlab-weights-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     for (const file of files) writeFileSync(join(folder, file.name), await file.bytes());
-    const [[gains], ...measured] = await runCall(figure.code(), folder);
+    const [[gains], ...measured] = await runCall(lab, figure.code(), folder);
     const [{ normGains, trained, twin }] = result.models;
     expect([gains, ...measured.slice(0, 2)]).toEqual([normGains, Object.values(trained), Object.values(twin)]);
 
@@ -217,6 +205,26 @@ describe("weights that normlab trained", () => {
     await expect(compare([new File([pre.weights.slice(0, -4)], "cut.safetensors")])).rejects.toThrow(
       /^cut.safetensors is truncated/,
     );
+  });
+
+  test("are streamed where they are too large", async () => {
+    const files = { modelA: [new File([(await train("sandwich")).weights], "large.safetensors")] };
+    const link = LINK.replace("model-b=files", "model-b=none");
+    const { result: held } = await computeLink(lab, link, { files });
+    const loadCheckpoint = vi.fn();
+    const { result } = await computeLink({ ...tooLarge, loadCheckpoint, loadWeights: loadCheckpoint }, link, { files });
+    expect(result.models).toEqual([{ ...held.models[0], isStreamed: true }]);
+    expect(loadCheckpoint).not.toHaveBeenCalled();
+  });
+
+  test("on token ids read the sentence with the reader's tokenizer", async () => {
+    const { weights } = await train("pre", {
+      tokens: { ids: Array.from({ length: 200 }, (_, index) => index % 9), vocab: 9 },
+    });
+    const file = new File([weights], "ids.safetensors");
+    await expect(compare([file])).rejects.toThrow("The model lacks tokenizer.json");
+    const { result } = await compare([file, tokenizer]);
+    expect(result.models[0].tokens.ids).toEqual([..."the tern"].map((letter) => LETTERS[letter]));
   });
 
   test("say which character they cannot read", async () => {

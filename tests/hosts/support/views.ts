@@ -8,6 +8,7 @@ export const views = readdirSync(join(root, "web/views"));
 /** Short runs for the views that train; the others keep their defaults. The Hub is never asked. */
 const settings = {
   train: "autoplay&steps=20&layers=2",
+  depth: "steps=20&layers=2",
   stability: "autoplay&steps=10&rates=0.001,0.01&depths=1,2",
   checkpoint: "model-a=files&model-b=files&text=the+thin+tern",
 };

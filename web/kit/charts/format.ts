@@ -70,6 +70,13 @@ export function formatList(items: Iterable<string>, type: Intl.ListFormatType = 
   return new Intl.ListFormat("en-GB", { type }).format(items);
 }
 
+/** Ascending whole numbers, with their runs joined: "1, 3 to 6 and 9". */
+export function formatRanges(numbers: readonly number[]): string {
+  const starts = numbers.flatMap((number, index) => (numbers[index - 1] === number - 1 ? [] : index));
+  const runs = starts.map((start, index) => numbers.slice(start, starts[index + 1]));
+  return formatList(runs.flatMap((run) => (run.length > 2 ? `${run[0]} to ${run.at(-1)}` : run.map(String))));
+}
+
 /** NaN for an empty series, which then reads as an undefined statistic. */
 export const first = (values: readonly number[]) => values[0] ?? Number.NaN;
 export const last = (values: readonly number[]) => values.at(-1) ?? Number.NaN;

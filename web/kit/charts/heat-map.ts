@@ -33,6 +33,8 @@ export interface HeatMap {
   x: CellAxis;
   y: CellAxis;
   colour: ColourAxis;
+  /** For the readout, where a value needs a unit. */
+  formatValue?(value: number): string;
   /** The cell to outline, and what a click on a cell does. The view must offer the keyboard the same choice. */
   choice?: { column: number; row: number; choose(column: number, row: number): void };
 }
@@ -117,7 +119,7 @@ export function heatMap(frame: Frame, spec: HeatMap): Chart {
       y: pointerY,
       title,
       pointed: { value, label: spec.colour.label, field: spec.fieldAt?.(column, row) },
-      rows: [{ label: spec.colour.label, value: formatNumber(value) }],
+      rows: [{ label: spec.colour.label, value: (spec.formatValue ?? formatNumber)(value) }],
       marker: outline({ column, row }, colours.text),
     };
   });

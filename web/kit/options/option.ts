@@ -3,6 +3,16 @@ import type { Work } from "../work.ts";
 
 type Condition = Readonly<Record<string, unknown>>;
 
+/** Stands in a condition for values that cannot be listed. `words` say which, after "is". */
+export interface Test {
+  words: string;
+  holds(value: never): boolean;
+}
+
+export function meets(value: unknown, wanted: unknown): boolean {
+  return (wanted as Partial<Test> | null)?.holds?.(value as never) ?? [wanted].flat().includes(value);
+}
+
 export interface OptionBasics<Value> {
   label: string;
   /** One sentence, for the reference page and the control's tooltip. */
@@ -83,6 +93,6 @@ export function isPrimary({ primary = false }: Option<unknown>, settings: Condit
 }
 
 export function applies({ when = {} }: Pick<Option<unknown>, "when">, settings: Condition): boolean {
-  const holds = ([key, wanted]: [string, unknown]) => [wanted].flat().includes(settings[key]);
+  const holds = ([key, wanted]: [string, unknown]) => meets(settings[key], wanted);
   return [when].flat().some((condition) => Object.entries(condition).every(holds));
 }

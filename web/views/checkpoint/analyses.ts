@@ -12,8 +12,7 @@ const SECONDS_TO_DRAW_A_WEIGHT = 1e-8;
 /** Judged from the `seconds` that the model's profile took. */
 export function secondsOf(result: ModelResult, seconds: number) {
   const { config, parameterCount, isStreamed } = result;
-  // A stream is profiled again on the way to its skips.
-  const skipping = SKIP_COST * config.layers + (isStreamed ? 1 : 0);
+  const skipping = SKIP_COST * config.layers;
   const drawing = parameterCount * SECONDS_TO_DRAW_A_WEIGHT;
   // A streamed twin is drawn forwards and again backwards.
   const twinPass = isStreamed ? seconds + 2 * drawing : seconds;

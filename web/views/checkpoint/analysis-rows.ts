@@ -1,8 +1,7 @@
 // The part of a card that shows long measurements, and lets the reader start or cancel each.
-import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { formatDuration } from "../../kit/charts/index.ts";
-import type { Progress, Runner } from "../../kit/index.ts";
+import { needsRow, workRow } from "../../kit/checkpoints/work-row.ts";
+import type { Runner } from "../../kit/index.ts";
 import type { Analysis } from "./analyses.ts";
 import type { Measurements } from "./measurements.ts";
 
@@ -15,35 +14,14 @@ function wordsFor(analysis: Analysis, { result }: Measurements): [start: string,
     : ["Measure random weights", "Measuring random weights"];
 }
 
-function progress(label: string, { fraction, secondsLeft }: Progress) {
-  if (fraction === null) return nothing;
-  const left = secondsLeft === null ? "" : `, about ${formatDuration(secondsLeft)} left`;
-  return html`<progress aria-label=${label} .value=${fraction}></progress>
-    <p class="note">${Math.floor(100 * fraction)}%${left}</p>`;
-}
-
-/** One button starts and cancels in turn, so that it keeps the keyboard's focus. */
-function row(analysis: Analysis, runner: Runner, measurements: Measurements) {
-  const [start, running] = wordsFor(analysis, measurements);
-  const [run, seconds] = [runner.progress, measurements.secondsFor(analysis)];
-  const offer = seconds === undefined ? start : `${start} (about ${formatDuration(seconds)})`;
-  return html`<div class="analysis" data-analysis=${analysis}>
-    <p class="note" role="status" ?hidden=${!run}>${running}…</p>
-    ${run ? progress(running, run) : nothing}
-    <div class="row">
-      <button type="button" @click=${() => (runner.progress ? runner.cancel() : runner.start())}>${run ? "Cancel" : offer}</button>
-    </div>
-  </div>`;
-}
-
-/** Only for analyses that are offered, or slow enough for the reader to want a say. */
 export function analysisRows(measurements: Measurements) {
-  const isLong = ([analysis, { state, progress, wasAsked }]: [Analysis, Runner]) =>
-    state.is === "offered" ||
-    (progress && (wasAsked || progress.secondsLeft !== null || (analysis !== "map" && measurements.isStreamed)));
-  return repeat(
-    [...measurements.runners].filter(isLong),
-    ([analysis]) => analysis,
-    ([analysis, runner]) => row(analysis, runner, measurements),
-  );
+  const { isStreamed, isRewired } = measurements;
+  const isLong = ([analysis, runner]: [Analysis, Runner]) =>
+    needsRow(runner) || (runner.progress && analysis !== "map" && isStreamed);
+  const row = ([analysis, runner]: [Analysis, Runner]) => {
+    const words = wordsFor(analysis, measurements).map((each) => (isRewired ? `${each}, rewired` : each));
+    const name = isRewired ? `rewired-${analysis}` : analysis;
+    return workRow(name, runner, words as [string, string], measurements.secondsFor(analysis));
+  };
+  return repeat([...measurements.runners].filter(isLong), ([analysis]) => analysis, row);
 }

@@ -1,12 +1,19 @@
 // The controls between the cards and the charts, which say what is looked at.
 import { range } from "d3-array";
-import { html, nothing } from "lit";
+import { css, html, nothing } from "lit";
 import { segments, select, type ViewHost } from "../../kit/index.ts";
 import { sharesIn } from "./focus.ts";
 import type { Measurements } from "./measurements.ts";
 import { CHARTS, FOCUS_KEYS, options, type Settings } from "./options.ts";
 import { hasEveryChart } from "./panels.ts";
 import type { Result } from "./result.ts";
+
+export const pickerStyles = css`
+  .chart-picker { display: flex; flex-wrap: wrap; align-items: end; gap: 0.5rem 1.5rem; margin: 0.75rem 0; }
+  .chart-picker .segments span { padding-inline: 8px; }
+  .chart-picker .row { overflow-wrap: anywhere; }
+  .chart-picker select { width: auto; }
+`;
 
 type Host = ViewHost<Settings, Result>;
 

@@ -1,27 +1,20 @@
-import type { Computation } from "../../kit/index.ts";
-import { shortName } from "./catalogue.ts";
-import { download, quote } from "./hub.ts";
+import { NormlabError } from "normlab";
+import { keysInUse, openAtOnce } from "../../kit/checkpoints/open-at-once.ts";
+import type { OpenModel } from "../../kit/checkpoints/open-model.ts";
+import type { ModelKey } from "../../kit/checkpoints/options.ts";
+import { type Computation, kebabCase, programProblem } from "../../kit/index.ts";
 import { Measurements, overview } from "./measurements.ts";
-import { requireModel } from "./model-files.ts";
-import { checksBeforeDownload, OpenModel } from "./open-model.ts";
-import { MODEL_KEYS, type ModelKey, type Settings, sourceOf } from "./options.ts";
+import { PROGRAM_KEYS, type Settings } from "./options.ts";
 import type { Result } from "./result.ts";
-import { fileUrl, OWN_FILES } from "./source.ts";
-
-async function open(key: ModelKey, settings: Settings, computation: Computation<Result>): Promise<OpenModel> {
-  const { work, signal, files } = computation;
-  const [source, checks] = [sourceOf(settings, key), checksBeforeDownload(computation)];
-  const own = files?.[key] ?? (source.id === OWN_FILES ? [] : undefined);
-  const found = own ?? (await download(source, await quote(source, checks, signal), checks, { signal }));
-  const identity = own ? {} : { name: shortName(source), url: fileUrl(source, "") };
-  return OpenModel.open(await requireModel(found), identity, work, { signal });
-}
+import { mistakeIn } from "./rewirer.ts";
 
 /** Takes every measurement, however long, and settles when the last has ended. */
-function measureAll(models: OpenModel[], settings: Settings, { progress }: Computation<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const measured = MODEL_KEYS.map(
-      (key, index) => new Measurements(models[index] as OpenModel, key, changed, Number.POSITIVE_INFINITY),
+function measureAll(models: Map<ModelKey, OpenModel>, settings: Settings, { progress }: Computation<Result>) {
+  return new Promise<Result>((resolve, reject) => {
+    const measured = [...models].flatMap(([key, model]) =>
+      (settings[PROGRAM_KEYS[key]].trim() ? [false, true] : [false]).map(
+        (isRewired) => new Measurements(model, key, changed, Number.POSITIVE_INFINITY, isRewired),
+      ),
     );
     function changed(): void {
       const { models, fraction, failure } = overview(measured);
@@ -33,13 +26,17 @@ function measureAll(models: OpenModel[], settings: Settings, { progress }: Compu
   });
 }
 
-/** Opens both models, from the `files` of their options or else from the Hub, and compares them. */
 export async function compute(settings: Settings, computation: Computation<Result>): Promise<Result> {
-  const models: OpenModel[] = [];
+  const models = new Map<ModelKey, OpenModel>();
   try {
-    for (const key of MODEL_KEYS) models.push(await open(key, settings, computation));
+    for (const key of keysInUse(settings)) {
+      const model = await openAtOnce(key, settings, computation);
+      models.set(key, model);
+      const mistake = mistakeIn(settings[PROGRAM_KEYS[key]], model, computation.lab);
+      if (mistake) throw new NormlabError(mistake.code, `${kebabCase(PROGRAM_KEYS[key])}: ${programProblem(mistake)}`);
+    }
     return await measureAll(models, settings, computation);
   } finally {
-    for (const model of models) model.close();
+    for (const model of models.values()) model.close();
   }
 }

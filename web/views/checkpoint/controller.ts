@@ -1,19 +1,19 @@
-import { html } from "lit";
-import { formatBytes } from "../../kit/charts/index.ts";
+import { html, nothing } from "lit";
+import { areSame, Cards } from "../../kit/checkpoints/cards.ts";
+import type { OpenModel } from "../../kit/checkpoints/open-model.ts";
+import { MODEL_KEYS, type ModelKey } from "../../kit/checkpoints/options.ts";
 import type { Controller, ViewHost } from "../../kit/index.ts";
-import { Card } from "./card.ts";
+import { analysisRows } from "./analysis-rows.ts";
 import { chartPicker } from "./chart-picker.ts";
-import { HubLoad } from "./hub-load.ts";
-import type { Load } from "./load.ts";
-import { type Measurements, overview } from "./measurements.ts";
-import { cachedBytes, clearCache } from "./model-cache.ts";
-import { FOCUS_KEYS, MODEL_KEYS, type Settings, settingsFor, sourceOf } from "./options.ts";
+import { Measurements, overview } from "./measurements.ts";
+import { FOCUS_KEYS, options, PROGRAM_KEYS, type Settings } from "./options.ts";
 import type { Result } from "./result.ts";
-import { Slot } from "./slot.ts";
+import { Rewirer } from "./rewirer.ts";
 
 const introduction = html`<div class="introduction">
   <p>Load one model or two, and see what each does with your sentence:</p>
   <ul>
+    <li>what it guesses after each word, and what is left of that once you rewire it;</li>
     <li>how large the residual stream is at each layer, and at each token;</li>
     <li>how much attention and feed-forward add to it, and how far each block turns it;</li>
     <li>how much gradient reaches each layer, and what happens when a block is skipped;</li>
@@ -26,9 +26,6 @@ const introduction = html`<div class="introduction">
   </p>
 </div>`;
 
-const areSame = (a: readonly unknown[], b: readonly unknown[]) =>
-  a.length === b.length && a.every((item, index) => item === b[index]);
-
 const FOCUS = Object.fromEntries(
   Object.values(FOCUS_KEYS).flatMap(({ block, head }) => [
     [block, null],
@@ -39,119 +36,116 @@ const FOCUS = Object.fromEntries(
 /** Another head, or fewer measurements, must not take away a result that no model is there to replace. */
 const withoutViewpoint = (settings: Settings): Settings => ({ ...settings, ...FOCUS, twin: true, skips: true });
 
+/** What the view has of a loaded model. */
+interface Subject {
+  original: Measurements;
+  rewired: Measurements;
+  rewirer: Rewirer;
+}
+
+const measurementsOf = ({ original, rewired, rewirer }: Subject) =>
+  rewirer.isRewired ? [original, rewired] : [original];
+
 export class CheckpointController implements Controller<Result> {
-  readonly #cards: Card[];
+  readonly #cards: Cards;
+  /** Also of the models that have been set aside. */
+  readonly #subjects = new Map<OpenModel, Subject>();
   /** A result that no loaded model is giving. It stays on show for as long as the same models are loaded. */
-  #saved: { result: Result; measured: Measurements[] } | undefined;
+  #saved: { result: Result; chosen: Subject[] } | undefined;
   /** The results that were measured here, and not read from a file. */
   readonly #own = new WeakSet<Result>();
   #result: Result | null = null;
-  /** What the host was last told, since each report of a result or an error is an event for the page. */
-  #reported: unknown[] = [];
-  #exact: unknown;
-  #cachedBytes = 0;
   #paused = true;
 
   constructor(private readonly host: ViewHost<Settings, Result>) {
-    const listeners = { tools: host, changed: () => this.#follow(), cacheChanged: () => void this.#lookInCache() };
-    this.#cards = MODEL_KEYS.map((key) => {
-      const slot = new Slot({ ...listeners, key, chose: (source) => host.change(settingsFor(source, key)) });
-      return new Card(key, slot, host);
-    });
-    host.signal.addEventListener("abort", () => {
-      this.stop();
-      for (const load of this.#loads) load.unload();
-    });
-  }
-
-  get #loads(): Load[] {
-    return this.#cards.flatMap(({ slot }) => slot.loads);
+    host.signal.addEventListener("abort", () => this.stop());
+    this.#cards = new Cards(host, options, () => this.#follow());
   }
 
   /** Of the models that are chosen and loaded. */
-  get #measured(): Measurements[] {
-    return this.#cards.flatMap(({ slot }) => slot.chosen.loaded?.measurements ?? []);
+  get #chosen(): Subject[] {
+    return MODEL_KEYS.flatMap((card) => this.#subjectOn(card) ?? []);
   }
 
   update(kept: Result | null): void {
     this.#paused = true;
-    for (const { key, slot } of this.#cards) slot.choose(sourceOf(this.host.settings, key));
-    // A worker keeps its engine, so a change of the widget's `exact` means reading the models again.
-    const { exact } = this.host.settings as { exact?: unknown };
-    if (exact !== this.#exact) for (const load of this.#loads) if (load.isHeld && load.files.length > 0) load.start();
-    this.#exact = exact;
-    for (const measurements of this.#measured) if (measurements.failure) measurements.stop();
-    const measured = this.#measured;
+    this.#cards.update();
+    const chosen = this.#chosen;
+    for (const measurements of chosen.flatMap(measurementsOf)) if (measurements.failure) measurements.stop();
     const fromFile = kept && !this.#own.has(kept) ? kept : null;
-    const result = measured.length > 0 ? fromFile : (kept ?? this.host.earlier(withoutViewpoint));
-    this.#saved = result ? { result, measured } : undefined;
-    this.#reported = [];
+    const result = chosen.length > 0 ? fromFile : (kept ?? this.host.earlier(withoutViewpoint));
+    this.#saved = result ? { result, chosen } : undefined;
     this.#paused = false;
-    void this.#lookInCache();
     this.#follow();
   }
 
   stop(): void {
     this.#paused = true;
-    for (const { loaded } of this.#loads) loaded?.measurements.stop();
+    for (const { original, rewired } of this.#subjects.values()) for (const each of [original, rewired]) each.stop();
   }
 
-  keptOnReset() {
-    const held = this.#cards.filter(({ slot }) => slot.chosen.isHeld);
-    return Object.assign({}, ...held.map(({ key, slot }) => settingsFor(slot.chosen.source, key)));
-  }
-
-  /** Weights that are dropped beside the cards go to the first that is free. */
-  openTensors(file: File): void {
-    const offered = this.#cards.filter(({ key }) => this.host.offers(key));
-    (offered.find(({ slot }) => !slot.chosen.isHeld) ?? offered.at(-1))?.slot.addFiles([file]);
-  }
+  readonly keptOnReset = () => this.#cards.keptOnReset();
+  readonly openTensors = (file: File) => this.#cards.openTensors(file);
 
   above() {
-    const shown = this.#saved?.result ?? this.#result;
-    const clear = () => clearCache().then(() => this.#lookInCache());
-    return html`<div class="models">${this.#cards.map((card) => card.render())}</div>
-      <p class="cache note" ?hidden=${this.#cachedBytes === 0}>
-        This browser keeps ${formatBytes(this.#cachedBytes)} of downloaded models.
-        <button type="button" class="quiet" @click=${clear}>Clear the cache</button>
-      </p>
-      ${this.#measured.length === 0 && !this.host.result ? introduction : ""}
-      ${shown ? chartPicker(this.host, shown, this.#measured) : ""}`;
+    const [shown, chosen] = [this.#saved?.result ?? this.#result, this.#chosen];
+    const workOn = (card: ModelKey) => {
+      const subject = this.#subjectOn(card);
+      const waits = this.host.settings[PROGRAM_KEYS[card]] && !shown?.models.some((model) => model.card === card);
+      if (subject) return measurementsOf(subject).map(analysisRows);
+      return waits
+        ? html`<p class="note">It comes with a rewiring, which is shown once the model has loaded.</p>`
+        : nothing;
+    };
+    return html`${this.#cards.render(workOn)} ${chosen.length === 0 && !this.host.result ? introduction : nothing}
+      ${MODEL_KEYS.map((card) => {
+        const subject = this.#subjectOn(card);
+        return subject?.rewirer.render(subject.original.result, subject === chosen[0]) ?? nothing;
+      })}
+      ${
+        shown
+          ? chartPicker(
+              this.host,
+              shown,
+              chosen.map(({ original }) => original),
+            )
+          : nothing
+      }`;
   }
 
-  async #lookInCache(): Promise<void> {
-    const looks = this.#loads.map((load) => load instanceof HubLoad && load.lookInCache());
-    [this.#cachedBytes] = await Promise.all([cachedBytes(), ...looks]);
-    this.host.refresh();
+  #subjectOn(card: ModelKey): Subject | undefined {
+    const model = this.#cards.model(card);
+    if (!model || this.#subjects.has(model)) return model && this.#subjects.get(model);
+    const measure = (isRewired: boolean) => {
+      const measurements = new Measurements(model, card, () => this.#follow(), undefined, isRewired);
+      model.closed.addEventListener("abort", () => measurements.stop());
+      return measurements;
+    };
+    model.closed.addEventListener("abort", () => this.#subjects.delete(model));
+    const subject = { original: measure(false), rewired: measure(true), rewirer: new Rewirer(model, card, this.host) };
+    this.#subjects.set(model, subject);
+    return subject;
   }
 
   /** Has the chosen models measured, and tells the host where that stands. */
   #follow(): void {
-    for (const load of this.#loads) load.noticeCrash();
+    // A twin has a worker of its own.
+    for (const { model, failure } of [...this.#subjects.values()].flatMap(measurementsOf))
+      if (failure && failure.analysis !== "twin") this.#cards.noticeLoss(model, failure.error);
     if (!this.#paused) {
-      const measured = this.#measured;
-      if (!areSame(measured, this.#saved?.measured ?? [])) this.#saved = undefined;
-      if (!this.#saved) for (const measurements of measured) measurements.follow(this.host.settings);
-      this.#report(overview(this.#saved ? [] : measured));
+      const chosen = this.#chosen;
+      if (!areSame(chosen, this.#saved?.chosen ?? [])) this.#saved = undefined;
+      const measured = this.#saved ? [] : chosen.flatMap(measurementsOf);
+      for (const { rewired } of chosen) if (!measured.includes(rewired)) rewired.stop();
+      for (const measurements of measured) measurements.follow(this.host.settings);
+      this.#report(overview(measured));
     }
     this.host.refresh();
   }
 
   #report({ models, fraction, failure }: ReturnType<typeof overview>): void {
-    const { host } = this;
     if (!areSame(models, this.#result?.models ?? [])) this.#result = models.length > 0 ? { models } : null;
     if (this.#result) this.#own.add(this.#result);
-    const result = this.#saved?.result ?? this.#result;
-    const isLoading = this.#cards.some(({ slot }) => slot.chosen.isBusy || slot.candidate?.isBusy);
-    const report = failure ? [failure] : [result, fraction, isLoading];
-    if (areSame(report, this.#reported)) return;
-    this.#reported = report;
-    if (failure) host.fail(failure.error);
-    else if (fraction !== null) host.running(fraction, result ?? undefined);
-    else {
-      // Only `ready` takes an older figure away.
-      if (!isLoading || !result) host.ready(result);
-      if (isLoading) host.running(null, result ?? undefined);
-    }
+    this.#cards.report({ result: this.#saved?.result ?? this.#result, fraction, failure });
   }
 }

@@ -1,6 +1,7 @@
 // Which block and head of a model the reader looks into.
 import { maxIndex } from "d3-array";
-import { FOCUS_KEYS, type ModelKey, type Settings } from "./options.ts";
+import type { ModelKey } from "../../kit/checkpoints/options.ts";
+import { FOCUS_KEYS, type Settings } from "./options.ts";
 import type { Focus, ModelResult } from "./result.ts";
 
 const within = (chosen: number, count: number) => Math.max(0, Math.min(chosen, count) - 1);

@@ -3,7 +3,8 @@ import { svg } from "lit";
 import { colours, drawing, type Frame, type Series, type SeriesStyle } from "../../kit/charts/index.ts";
 import type { Measurement, ModelResult } from "./result.ts";
 
-export type Shown = ModelResult & { style: SeriesStyle };
+/** A rewiring has its `original`. */
+export type Shown = ModelResult & { style: SeriesStyle; original?: Shown };
 
 /** Thin and dotted, with a dash among the dots where the trained model's line is dashed. */
 const twinStyle = ({ colour, dash }: SeriesStyle): SeriesStyle => ({

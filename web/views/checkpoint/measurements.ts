@@ -1,9 +1,10 @@
+import type { Pass } from "../../kit/checkpoints/measurer.ts";
+import type { OpenModel } from "../../kit/checkpoints/open-model.ts";
+import type { ModelKey } from "../../kit/checkpoints/options.ts";
 import { queued, Runner, type Turn } from "../../kit/index.ts";
 import { ANALYSES, type Analysis, secondsOf } from "./analyses.ts";
 import { blockOf, focusOf, sharesIn } from "./focus.ts";
-import type { Pass } from "./measurer.ts";
-import type { OpenModel } from "./open-model.ts";
-import type { ModelKey, Settings } from "./options.ts";
+import { PROGRAM_KEYS, type Settings } from "./options.ts";
 import { askedFor, type Focus, type ModelResult } from "./result.ts";
 
 /** These follow one another. A map is quick as a rule, and does not wait behind them. */
@@ -17,7 +18,7 @@ type Watch = { signal: AbortSignal; onUpdate(fraction: number): void };
 const isExtra = (analysis: Analysis) => analysis === "skips" || analysis === "twin";
 const isAt = (focus: Focus, other?: Focus | null) => focus.block === other?.block && focus.head === other.head;
 
-/** The measurements of one model on the latest settings. What is finished or under way is not begun again. */
+/** The measurements of one model, as it was trained or as it is rewired, on the latest settings. What is finished or under way is not begun again. */
 export class Measurements {
   /** All that is known so far. It is a new object only when it has changed. */
   result: ModelResult | undefined;
@@ -27,14 +28,15 @@ export class Measurements {
   /** What the tokens and the random weights follow from. */
   #inputs: unknown[] = [];
   /** The newest first. The first is of those inputs while there is a `result`. */
-  #history: { result: ModelResult; seed: number; seconds: number }[] = [];
+  #history: { result: ModelResult; seed: number; files: object; seconds: number }[] = [];
   readonly #inTurn = queued((work: () => Promise<void>) => work());
 
   constructor(
-    private readonly model: OpenModel,
-    private readonly card: ModelKey,
+    readonly model: OpenModel,
+    readonly card: ModelKey,
     private readonly changed: () => void,
     private readonly unaskedSeconds?: number,
+    readonly isRewired = false,
   ) {}
 
   /** The analyses that are still to be done, now or after a click. */
@@ -85,8 +87,9 @@ export class Measurements {
   }
 
   /** Measures what these settings call for and is not known yet. */
-  follow(settings: Settings): void {
-    const inputs = [settings.text, settings.tokens, settings.seed, this.model.files];
+  follow(given: Settings): void {
+    const settings = this.isRewired ? { ...given, twin: false } : given;
+    const inputs = [settings.text, settings.tokens, settings.seed, this.model.files, this.#programIn(settings)];
     const isSame = inputs.every((input, index) => input === this.#inputs[index]);
     const [{ focus }, before] = [this, this.#settings];
     [this.#settings, this.#inputs] = [settings, inputs];
@@ -142,29 +145,46 @@ export class Measurements {
     this.changed();
   }
 
+  #programIn(settings: Settings): string | undefined {
+    return this.isRewired ? settings[PROGRAM_KEYS[this.card]] : undefined;
+  }
+
   #pass(ids: number[]): Pass {
     const block = blockOf(this.#settings, this.card, this.model.summary.config.layers);
-    return { ids, seed: this.#settings.seed, block };
+    return { ids, seed: this.#settings.seed, block, program: this.#programIn(this.#settings) };
   }
 
   async #profile(watch: Watch): Promise<void> {
     const { model, card } = this;
     const { text, tokens: limit, seed } = this.#settings;
     const tokens = await model.session.call("tokenize", { text, limit }, { signal: watch.signal });
-    // Another limit, or another tokenizer_config.json, often gives the same tokens.
+    const pass = this.#pass(tokens.ids);
+    const facts = () => (this.isRewired ? { ...model.facts, wiring: undefined, rewiring: pass.program } : model.facts);
+    // Another limit often gives the same tokens.
     let known = this.#history.find(
-      (each) => each.seed === seed && String(each.result.tokens.ids) === String(tokens.ids),
+      ({ result, files, ...each }) =>
+        each.seed === seed &&
+        files === model.files &&
+        result.rewiring === pass.program &&
+        String(result.tokens.ids) === String(tokens.ids),
     );
     if (!known) {
       const started = performance.now();
-      const { profile, normGains } = await model.profile(this.#pass(tokens.ids), watch);
-      const measured = { objective: profile.objective, trained: { profile, skips: null }, normGains };
-      const result = { ...model.facts, card, tokens, ...measured, attention: null, twin: null };
-      known = { result, seed, seconds: (performance.now() - started) / 1000 };
+      const { profile, ...measured } = await model.profile(pass, watch);
+      const result = {
+        ...facts(),
+        card,
+        tokens,
+        trained: { profile, skips: null },
+        ...measured,
+        attention: null,
+        twin: null,
+      };
+      known = { result, seed, files: model.files, seconds: (performance.now() - started) / 1000 };
     }
     watch.signal.throwIfAborted();
     this.#history = [...new Set([known, ...this.#history])].slice(0, MOST_KNOWN);
-    this.#learn({ ...model.facts, tokens });
+    this.#learn({ ...facts(), tokens });
   }
 
   async #map(watch: Watch): Promise<void> {

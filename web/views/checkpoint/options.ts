@@ -1,65 +1,23 @@
+import { hubOption, sourceOptions } from "../../kit/checkpoints/options.ts";
 import {
   booleanOption,
   choiceOption,
   integerOption,
   logOption,
-  type Option,
-  rejectText,
   type SettingsOf,
   seedOption,
   stringOption,
-  textBox,
 } from "../../kit/index.ts";
 import { pointerOption } from "../../kit/snapshots/options.ts";
-import { isRevision, MAIN, OWN_FILES, readModelName, type Source } from "./source.ts";
 
-/** The model's card changes it. */
-function modelOption(label: string, id: string): Option<string> {
-  const accepts = `a Hub id such as "${id}", its address, or "${OWN_FILES}"`;
+export const LONGEST_PROGRAM = 65_536;
+
+function programOption(label: string) {
+  const help = "A rewiring, which is measured beside the model as it was trained. Empty is none.";
   return {
-    label,
-    help: `The model to offer: one on the Hub, or "${OWN_FILES}" for the reader's own.`,
-    default: id,
+    ...stringOption({ label, help, default: "", maxLength: LONGEST_PROGRAM }),
+    control: undefined,
     ownControl: true,
-    accepts,
-    parse(text, name) {
-      const model = readModelName(text) ?? rejectText(name, accepts, text);
-      return model.revision ? `${model.id}@${model.revision}` : model.id;
-    },
-    format: (value) => value,
-  };
-}
-
-function revisionOption(label: string): Option<string> {
-  const accepts = 'a branch, a tag or a commit, such as "step1000"';
-  return {
-    label,
-    help: 'Which version of the model, unless its address or "id@revision" says. Pythia has "step0" to "step143000".',
-    default: MAIN,
-    ownControl: true,
-    accepts,
-    parse(text, name) {
-      const revision = text.trim() || MAIN;
-      return isRevision(revision) ? revision : rejectText(name, accepts, text);
-    },
-    format: (value) => value,
-  };
-}
-
-function hubOption(): Option<string> {
-  const accepts = "an http or https address with no user name, query or fragment";
-  return {
-    label: "Hub address",
-    help: "Where models are downloaded from: the Hugging Face Hub, or a mirror with the same paths.",
-    default: "https://huggingface.co",
-    accepts,
-    parse(text, name) {
-      const url = URL.canParse(text) ? new URL(text) : undefined;
-      const isPlain = url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname;
-      return isPlain ? url.href.replace(/\/+$/, "") : rejectText(name, accepts, text);
-    },
-    format: (value) => value,
-    control: (props) => textBox(props, props.value),
   };
 }
 
@@ -80,10 +38,7 @@ export const CHARTS = {
 };
 
 export const options = {
-  modelA: modelOption("First model", "distilbert/distilgpt2"),
-  modelB: modelOption("Second model", "sentence-transformers/all-MiniLM-L6-v2"),
-  revisionA: revisionOption("First model's revision"),
-  revisionB: revisionOption("Second model's revision"),
+  ...sourceOptions("distilbert/distilgpt2", "sentence-transformers/all-MiniLM-L6-v2"),
   text: stringOption({
     label: "Your sentence",
     help: "The text that both models read. It never leaves the browser.",
@@ -92,6 +47,8 @@ export const options = {
     rows: 2,
     primary: true,
   }),
+  programA: programOption("First model's rewiring"),
+  programB: programOption("Second model's rewiring"),
   charts: {
     ...choiceOption({
       label: "Charts",
@@ -132,21 +89,8 @@ export const options = {
 };
 
 export type Settings = SettingsOf<typeof options>;
-export const MODEL_KEYS = ["modelA", "modelB"] as const;
-export type ModelKey = (typeof MODEL_KEYS)[number];
-export const REVISION_KEYS = { modelA: "revisionA", modelB: "revisionB" } as const;
+export const PROGRAM_KEYS = { modelA: "programA", modelB: "programB" } as const;
 export const FOCUS_KEYS = {
   modelA: { block: "blockA", head: "headA" },
   modelB: { block: "blockB", head: "headB" },
 } as const;
-
-export function sourceOf(settings: Settings, key: ModelKey): Source {
-  const { id = OWN_FILES, revision = settings[REVISION_KEYS[key]] } = readModelName(settings[key]) ?? {};
-  return { hub: settings.hub, id, revision };
-}
-
-/** The inverse of `sourceOf`. */
-export function settingsFor({ hub, id, revision }: Source, key: ModelKey): Partial<Settings> {
-  if (id === OWN_FILES) return { [key]: id, [REVISION_KEYS[key]]: MAIN };
-  return { hub, [key]: id, [REVISION_KEYS[key]]: revision };
-}

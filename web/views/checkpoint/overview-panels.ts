@@ -1,6 +1,6 @@
 // The stream, what each block does to it, and the gradient.
 import { findings } from "normlab";
-import { colours, formatTick, heatMap, lineChart } from "../../kit/charts/index.ts";
+import { type Axis, colours, formatTick, heatMap, lineChart } from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
 import {
   blockAxis,
@@ -108,26 +108,40 @@ export function gradientPanels(models: Shown[], log: boolean): Panel[] {
 }
 
 export function blockPanels(models: Shown[], withSkips: boolean): Panel[] {
-  const chart = (label: string, unit: string, read: (from: Measurement) => number[] | undefined): Panel["draw"] => {
-    const series = models.flatMap((model) => withTwin(model, read, { x: blocksOf(model), dots: true }));
-    const y = { label, min: 0, format: (value: number) => `${formatTick(value)}${unit}` };
-    return (frame) => lineChart(frame, { x: blockAxis(models), y, series });
+  const chart = (of: Shown[], y: Axis, read: (from: Measurement) => number[] | undefined): Panel["draw"] => {
+    const series = of.flatMap((model) => withTwin(model, read, { x: blocksOf(model), dots: true }));
+    return (frame) =>
+      series.length > 0 ? lineChart(frame, { x: blockAxis(of), y, series }) : placeholder(frame, NOT_YET);
   };
+  const inUnit = (label: string, unit: string): Axis => ({
+    label,
+    min: 0,
+    format: (value) => `${formatTick(value)}${unit}`,
+  });
+  const skipPanel = (of: Shown[], y: Axis, read: (from: Measurement) => number[] | undefined): Panel[] => {
+    const summary = of.flatMap((model) => (model.trained.skips ? `${model.name}. ${story.skipFinding(model)}` : []));
+    const title = "Which blocks matter: skipping one at a time";
+    return withSkips && of.length > 0
+      ? [{ title, summary: summary.join(" ") || NOT_YET, span: "half", draw: chart(of, y, read) }]
+      : [];
+  };
+  const skips = [
+    ...skipPanel(models.filter(story.hasLoss), { label: "Rise of the loss" }, ({ profile, skips }) =>
+      skips?.loss.map((loss) => loss - profile.loss),
+    ),
+    ...skipPanel(
+      models.filter((model) => !story.hasLoss(model)),
+      inUnit("Change of the output", "%"),
+      ({ skips }) => skips?.outputChange.map((change) => 100 * change),
+    ),
+  ];
   const turns: Panel = {
     title: "How far each block turns the stream",
     summary: models.map(story.turnFinding).join(" "),
-    span: withSkips ? "half" : "full",
-    draw: chart("Angle between input and output", "°", ({ profile }) => profile.turn.map(story.degrees)),
+    span: skips.length === 1 ? "half" : "full",
+    draw: chart(models, inUnit("Angle between input and output", "°"), ({ profile }) =>
+      profile.turn.map(story.degrees),
+    ),
   };
-  const skipped = models.filter(({ trained }) => trained.skips);
-  const skips: Panel = {
-    title: "Which blocks matter: skipping one at a time",
-    summary: skipped.map((model) => `${model.name}. ${story.skipFinding(model)}`).join(" ") || NOT_YET,
-    span: "half",
-    draw:
-      skipped.length > 0
-        ? chart("Change of the output", "%", ({ skips }) => skips?.outputChange.map((change) => 100 * change))
-        : (frame) => placeholder(frame, NOT_YET),
-  };
-  return withSkips ? [turns, skips] : [turns];
+  return [turns, ...skips];
 }

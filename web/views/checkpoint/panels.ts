@@ -1,6 +1,7 @@
 // Which panels, and which of the caption's sentences, go with each choice of charts.
 import type { Panel } from "../../kit/index.ts";
 import { headPanels, mapPanels, sinkPanel } from "./attention-panels.ts";
+import { guessPanels } from "./guess-panels.ts";
 import type { Shown } from "./lines.ts";
 import { gainPanels, wiringPanels } from "./norm-panels.ts";
 import type { Settings } from "./options.ts";
@@ -10,15 +11,16 @@ import type { Result } from "./result.ts";
 import * as story from "./story.ts";
 
 /** A result that the first release saved has the overview's numbers only. */
-export const hasEveryChart = ({ models }: Result) => models.every(({ wiring }) => wiring);
+export const hasEveryChart = ({ models }: Result) => models.every(({ wiring, rewiring }) => wiring || rewiring);
 
 export function charts(models: Shown[], settings: Settings, change: (to: Partial<Settings>) => void) {
   const { log } = settings;
   const isWhole = hasEveryChart({ models });
   const shows = (...groups: Settings["charts"][]) =>
     isWhole ? [...groups, "all"].includes(settings.charts) : groups.includes("overview");
+  const originals = models.filter(({ original }) => !original);
   const panels: Panel[] = [
-    ...(shows("overview") ? [streamPanel(models, log)] : []),
+    ...(shows("overview") ? [...guessPanels(models), streamPanel(models, log)] : []),
     ...(shows("overview", "outliers") && isWhole ? medianPanels(models, log) : []),
     ...(shows("overview", "outliers") ? tokenPanels(models, log) : []),
     ...(shows("outliers") ? channelPanels(models, log) : []),
@@ -26,7 +28,7 @@ export function charts(models: Shown[], settings: Settings, change: (to: Partial
       ? [...updatePanels(models, log), ...blockPanels(models, settings.skips), ...gradientPanels(models, log)]
       : []),
     ...(shows("attention") ? [sinkPanel(models), ...headPanels(models, change), ...mapPanels(models)] : []),
-    ...(shows("norms") ? [...wiringPanels(models), ...gainPanels(models, log)] : []),
+    ...(shows("norms") ? [...wiringPanels(originals), ...gainPanels(originals, log)] : []),
   ];
   const tellers = [
     shows("overview") && story.streamFinding,
@@ -42,6 +44,6 @@ export function charts(models: Shown[], settings: Settings, change: (to: Partial
   return {
     panels,
     hasGradients: shows("overview"),
-    findings: models.flatMap((model) => tellers.flatMap((tell) => (tell ? tell(model) : []))),
+    findings: originals.flatMap((model) => tellers.flatMap((tell) => (tell ? tell(model) : []))),
   };
 }

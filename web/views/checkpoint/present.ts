@@ -1,41 +1,23 @@
-import {
-  formatList,
-  formatNumber,
-  isProgram,
-  placementStyle,
-  plural,
-  presets,
-  sentences,
-  seriesStyle,
-} from "../../kit/charts/index.ts";
+import { colours, formatList, formatNumber, plural, sentences, seriesStyle } from "../../kit/charts/index.ts";
+import { distinguish, revisionOf } from "../../kit/checkpoints/looks.ts";
 import type { Fact, Figure } from "../../kit/index.ts";
 import { code } from "./code.ts";
 import type { Shown } from "./lines.ts";
 import type { Settings } from "./options.ts";
 import { charts } from "./panels.ts";
 import { askedFor, type Result } from "./result.ts";
-import { nonsenseWarning } from "./story.ts";
+import { nonsenseWarning, rewiringFinding } from "./story.ts";
 import { table } from "./table.ts";
 
-/** For a second model whose placement has the colour or the dash of the first. */
-const SPARE_STYLES = [seriesStyle(3), seriesStyle(5)];
+const REWIRED_STYLES = [{ colour: colours["series-9"], dash: "5 4" }, seriesStyle(7)];
 
-/** A family's own program is named after the preset that it varies, and looks like it. */
-function styleOf({ config: { placement } }: Result["models"][number]) {
-  const firstWord = (name = "") => name.split(/[ ,]/)[0];
-  const preset = presets().find(({ label }) => isProgram(placement) && firstWord(placement.name) === firstWord(label));
-  return placementStyle(preset?.name ?? placement);
-}
-
-function distinguish([first, second]: Result["models"]): Shown[] {
-  if (!first) return [];
-  const shown = { ...first, style: styleOf(first) };
-  if (!second) return [shown];
-  const own = styleOf(second);
-  const style =
-    [own, ...SPARE_STYLES].find(({ colour, dash }) => colour !== shown.style.colour && dash !== shown.style.dash) ??
-    own;
-  return [shown, { ...second, style, name: second.name === first.name ? `${second.name} (2)` : second.name }];
+/** Each model, and after it its rewiring. */
+function withStyles(models: Result["models"]): Shown[] {
+  return distinguish(models.filter(({ rewiring }) => !rewiring)).flatMap((original, index) => {
+    const rewired = models.find(({ rewiring, card }) => rewiring && card === original.card);
+    const style = REWIRED_STYLES[index] ?? original.style;
+    return rewired ? [original, { ...rewired, name: `${original.name}, rewired`, style, original }] : [original];
+  });
 }
 
 function fact({ name, style, tokens, objective, trained }: Shown): Fact {
@@ -72,21 +54,23 @@ function caveat([first, second]: Shown[], hasGradients: boolean): string {
   );
 }
 
-const numbers = new WeakMap<Result, number>();
-let lastNumber = 0;
-const numberOf = (result: Result) => numbers.get(result) ?? numbers.set(result, ++lastNumber).get(result);
-
 export function present(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
-  const models = distinguish(result.models.map((model) => askedFor(model, settings)));
+  const models = withStyles(result.models.map((model) => askedFor(model, settings)));
+  const originals = models.filter(({ original }) => !original);
   const { panels, findings, hasGradients } = charts(models, settings, change);
   return {
     // The other card's progress bar must not redraw these charts. A new result, or a switch, does.
     panels: panels.map((panel) => ({
       ...panel,
-      revision: `${numberOf(result)} ${settings.log} ${settings.twin} ${settings.skips}`,
+      revision: `${revisionOf(result)} ${settings.log} ${settings.twin} ${settings.skips}`,
     })),
     facts: models.map(fact),
-    caption: sentences(...models.map(nonsenseWarning), ...findings, caveat(models, hasGradients)),
+    caption: sentences(
+      ...originals.map(nonsenseWarning),
+      ...models.map((model) => model.original && rewiringFinding(model.original, model)),
+      ...findings,
+      caveat(originals, hasGradients),
+    ),
     table: () => table(models),
     code: () => code(models, settings.seed),
   };

@@ -1,9 +1,12 @@
-import type { NormGain, Objective, PretrainedProfile, SkipEffects } from "normlab";
-import type { ModelSummary } from "./jobs.ts";
-import type { ModelKey, Settings } from "./options.ts";
-import type { Tokens } from "./tokenizer.ts";
+import type { NormGain, PretrainedProfile, SkipEffects } from "normlab";
+import type { Guess } from "../../kit/checkpoints/depth.ts";
+import type { ModelFacts } from "../../kit/checkpoints/open-model.ts";
+import type { ModelKey } from "../../kit/checkpoints/options.ts";
+import type { Tokens } from "../../kit/checkpoints/tokenizer.ts";
+import type { Settings } from "./options.ts";
 
-type Later = "medianStream" | "firstStream" | "largestChannels" | "medianEntry" | "firstTokenAttention";
+type Later =
+  "medianStream" | "firstStream" | "largestChannels" | "medianEntry" | "firstTokenAttention" | "largestWriter";
 
 /** Here and below, a field is optional because the first release's saved results lack it. */
 export interface Measurement {
@@ -18,15 +21,14 @@ export interface Focus {
   head: number;
 }
 
-export interface ModelResult extends ModelSummary {
-  name: string;
+export interface ModelResult extends ModelFacts {
   card?: ModelKey;
-  /** The folder that the files were downloaded from; null for the reader's own. */
-  url: string | null;
-  weightFiles: string[];
-  objective: Objective;
+  /** Only of a model that was measured under a rewiring. It has no twin, and no `wiring` to draw. */
+  rewiring?: string;
   tokens: Tokens;
   trained: Measurement;
+  /** `[position]`: the likeliest next tokens. Empty for a model without a head. */
+  guesses?: Guess[][];
   normGains?: Record<string, NormGain>;
   /** `weights[query][key]` are empty in a block without attention. Null while it is still to come. */
   attention?: (Focus & { weights: number[][] }) | null;
@@ -35,7 +37,7 @@ export interface ModelResult extends ModelSummary {
 }
 
 export interface Result {
-  /** Those of the two models that are loaded. */
+  /** Those of the two models that are loaded, each followed by its rewiring if it has one. */
   models: ModelResult[];
 }
 

@@ -1,8 +1,15 @@
 // Sentences about one model, each made from its measurements.
-
 import { greatest, max, mean, min } from "d3-array";
 import { findings } from "normlab";
-import { formatFixed, formatList, formatNumber, formatPercent, placementLabel } from "../../kit/charts/index.ts";
+import {
+  formatFixed,
+  formatList,
+  formatNumber,
+  formatPercent,
+  formatRanges,
+  placementLabel,
+  plural,
+} from "../../kit/charts/index.ts";
 import { allStreamsNote } from "../../kit/profiles/stream-gradient.ts";
 import { normSeries } from "./norms.ts";
 import type { Measurement, ModelResult } from "./result.ts";
@@ -54,8 +61,24 @@ export function nonsenseWarning({ name, modelType, config, objective, tokenizerD
   return `${name} predicts this text no better than a uniform guess: ${formatList(causes, "disjunction")}.`;
 }
 
+export function guessFinding({ name, tokens, guesses = [] }: ModelResult): string {
+  const [best] = guesses.at(-1) ?? [];
+  const right = guesses.filter(([guess], position) => guess?.id === tokens.ids[position + 1]).length;
+  const next = best ? `, and would go on with “${best.label}” (${formatPercent(best.probability)})` : "";
+  return `${name} guesses ${right} of ${plural(tokens.ids.length - 1, "next token")}${next}.`;
+}
+
+export function rewiringFinding(before: ModelResult, after: ModelResult): string {
+  const [was, is] = [before.trained.profile, after.trained.profile];
+  const stream = `its stream ends at ${rough(is.stream.at(-1))} in place of ${rough(was.stream.at(-1))}`;
+  if (!hasLoss(after)) return `Once ${before.name} is rewired, ${stream}.`;
+  const kept = after.guesses?.filter(([guess], position) => guess?.id === before.guesses?.[position]?.[0]?.id).length;
+  const guesses = `It keeps its likeliest guess at ${kept} of ${plural(after.tokens.ids.length, "token")}`;
+  return `Rewiring takes the loss of ${before.name} from ${rough(was.loss)} to ${rough(is.loss)}. ${guesses}, and ${stream}.`;
+}
+
 export function updateFinding({ name, trained: { profile } }: ModelResult): string {
-  const range = (values: number[]) => `${rough(Math.min(...values))} to ${rough(Math.max(...values))}`;
+  const range = (values: number[]) => `${rough(min(values))} to ${rough(max(values))}`;
   return `In ${name}, attention adds ${range(profile.attentionUpdate)} and feed-forward ${range(profile.ffnUpdate)}.`;
 }
 
@@ -74,8 +97,31 @@ export function gradientFinding(model: ModelResult): string {
   return `In ${model.name}, the gradient of ${objectiveName(model)} is ${ends}.${allStreamsGradient ? ` ${allStreamsNote(model.name)}` : ""}`;
 }
 
-export function skipFinding({ trained: { skips } }: ModelResult): string {
-  const changes = skips?.outputChange ?? [];
+/** One token has no next to predict. */
+export const hasLoss = ({ objective, tokens }: ModelResult) => objective === "language-model" && tokens.ids.length > 1;
+
+/** What skipping each block costs in loss. Undefined for a model that has none. */
+export function skipCosts(model: ModelResult) {
+  const { profile, skips } = model.trained;
+  return skips && hasLoss(model) ? findings.spareBlocks({ loss: profile.loss, silenced: skips.loss }) : undefined;
+}
+
+function spareFinding(
+  { config, tokens }: ModelResult,
+  { spare, ranked, within }: ReturnType<typeof findings.spareBlocks>,
+) {
+  const [costliest] = ranked;
+  if (!costliest) return "";
+  const blocks = formatRanges(spare.map((block) => block + 1));
+  const some = spare.length > 0 ? `${spare.length} of the ${config.layers} (${blocks}) can each` : "no block can";
+  const evidence = `On these ${plural(tokens.ids.length - 1, "prediction")}`;
+  return `Skipping block ${costliest.block + 1} adds most to the loss, ${formatFixed(costliest.cost)}. ${evidence}, ${some} go for under ${within}.`;
+}
+
+export function skipFinding(model: ModelResult): string {
+  const costs = skipCosts(model);
+  if (costs) return spareFinding(model, costs);
+  const changes = model.trained.skips?.outputChange ?? [];
   const [most, least] = [indexOfLargest(changes), changes.indexOf(Math.min(...changes))];
   if (most < 0 || most === least) return "";
   const block = (index: number) => `block ${index + 1} (${formatFixed(100 * (changes[index] ?? Number.NaN), 0)}%)`;
@@ -105,7 +151,12 @@ export function channelFinding(model: ModelResult): string {
   const { channel, token, layer, value } = peak;
   const ratio = Math.abs(value) / Number(model.trained.profile.medianEntry?.[layer]);
   const place = `channel ${channel} of token ${token + 1}, “${model.tokens.labels[token]}”, at layer ${layer}`;
-  return `The largest entry of ${model.name} is ${rough(value)}, in ${place}: ${rough(ratio)}× the median entry there.`;
+  const writer = model.trained.profile.largestWriter?.[layer];
+  const sublayer = writer?.sublayer === "ffn" ? "feed-forward sublayer" : "attention";
+  const origin = writer
+    ? ` The ${sublayer} of block ${writer.block + 1} writes most to it, ${rough(writer.value)}.`
+    : "";
+  return `The largest entry of ${model.name} is ${rough(value)}, in ${place}: ${rough(ratio)}× the median entry there.${origin}`;
 }
 
 /** For each block, the mean over its heads. */

@@ -79,12 +79,28 @@ function mapRows({ name, attention }: ModelResult): Row[] {
   return attention.weights.map((weights, query) => ({ ...about, Query: query + 1, ...byToken(weights) }));
 }
 
+/** A row for each token that is read, with the likeliest tokens to follow it. */
+function guessRows({ name, tokens, guesses = [] }: ModelResult): Row[] {
+  return guesses.map((likeliest, position) => ({
+    Model: name,
+    Weights: "guesses",
+    Query: position + 1,
+    Reads: tokens.labels[position],
+    ...Object.fromEntries(
+      likeliest.flatMap(({ label, probability }, rank) => [
+        [`Guess ${rank + 1}`, label],
+        [`Guess ${rank + 1}'s probability`, probability],
+      ]),
+    ),
+  }));
+}
+
 export function table(models: readonly ModelResult[]): Table {
   const rows = models.flatMap((model) => [
     ...layerRows(model, "trained", model.trained),
     ...(model.twin ? layerRows(model, "random", model.twin) : []),
   ]);
-  rows.push(...models.flatMap(mapRows));
+  rows.push(...models.flatMap(mapRows), ...models.flatMap(guessRows));
   const tokens = range(Math.max(...models.map((model) => model.tokens.ids.length))).map(tokenColumn);
   const filled = rows.flatMap((row) => Object.keys(row).filter((column) => row[column] !== undefined));
   const columns = [...new Set([...FIRST_COLUMNS, ...tokens, ...filled])];

@@ -1,9 +1,13 @@
+import { cardStyles } from "../../kit/checkpoints/card.ts";
+import { MODEL_KEYS } from "../../kit/checkpoints/options.ts";
 import { defineView, is } from "../../kit/index.ts";
-import { styles } from "./card.ts";
+import { programEditorStyles } from "../../kit/program-editor.ts";
+import { pickerStyles } from "./chart-picker.ts";
 import { compute } from "./compute.ts";
 import { CheckpointController } from "./controller.ts";
-import { MODEL_KEYS, options } from "./options.ts";
+import { options } from "./options.ts";
 import { present } from "./present.ts";
+import { linkWithDrafts, rewirerStyles } from "./rewirer.ts";
 
 const byLayer = is.each(is.numbers, "stream", "streamGradient", "attentionUpdate", "ffnUpdate", "turn");
 const entry = is.object(is.each(is.number, "channel", "token", "value"));
@@ -13,6 +17,9 @@ const profile = is.object({
   loss: is.number,
   ...is.each(is.optional(is.numbers), "medianStream", "firstStream", "medianEntry"),
   largestChannels: is.optional(is.list(is.list(entry))),
+  largestWriter: is.optional(
+    is.list(is.nullable(is.object({ ...is.each(is.number, "block", "value"), sublayer: is.text }))),
+  ),
   firstTokenAttention: is.optional(is.list(is.numbers)),
 });
 const measurement = is.object({ profile, skips: is.nullable(is.object(is.each(is.numbers, "outputChange", "loss"))) });
@@ -34,7 +41,9 @@ const model = is.object({
   wiring: is.optional(is.schematic),
   normGains: is.optional(is.byName(is.object({ rms: is.number }))),
   tokens: is.object({ ids: is.numbers, labels: is.list(is.text), truncated: is.boolean() }),
+  rewiring: is.optional(is.text),
   trained: measurement,
+  guesses: is.optional(is.list(is.list(is.guess))),
   attention: is.optional(is.nullable(attention)),
   twin: is.nullable(measurement),
 });
@@ -42,15 +51,16 @@ const model = is.object({
 export default defineView({
   title: "Inside pretrained models",
   description:
-    "Two pretrained models of any size on the reader's sentence, from the Hub or from files: the stream and its " +
-    "outliers, what each block does to it, the gradients, attention, the norms, and the same architectures with " +
-    "random weights. Nothing downloads without a click.",
+    "One or two pretrained models of any size on the reader's sentence, from the Hub or from files: their guesses, the " +
+    "stream and its outliers, what each block does to it, the gradients, attention and the norms, beside the same " +
+    "architecture with random weights or under the reader's rewiring. Nothing downloads without a click.",
   options,
-  styles,
+  styles: [cardStyles, pickerStyles, programEditorStyles, rewirerStyles],
   cost: () => 0,
   compute,
   shape: is.object({ models: is.list(model) }),
   present,
+  linkWithDrafts,
   controller: (host) => new CheckpointController(host),
   linkLeavesOut:
     "It holds neither the models nor the result, so the models have to be loaded again. The HTML and JSON files hold the result.",

@@ -1,12 +1,12 @@
 // Options that have been set, and have no effect on the figure.
 import { formatList } from "../../kit/charts/index.ts";
-import type { Option } from "../../kit/index.ts";
+import { meets, type Option } from "../../kit/index.ts";
 import { isUsed, type Schema, type Values } from "./settings.ts";
 
 /** The settings that keep an option out of use, as in `“Optimiser” is “Adam”`. */
 function obstacles({ options }: Schema, { when = {} }: Option<unknown>, values: Values): string[] {
   const conditions = [when].flat().flatMap(Object.entries);
-  const unmet = conditions.filter(([key, wanted]) => ![wanted].flat().includes(values[key]));
+  const unmet = conditions.filter(([key, wanted]) => !meets(values[key], wanted));
   return [...new Map(unmet)].map(([key, wanted]) => {
     const { label, format, choices } = options[key] as Option<unknown> & { choices?: Record<string, string> };
     return wanted === ""

@@ -1,12 +1,12 @@
 // What a card says. Screen readers announce a status, so it holds no number that keeps changing.
-import { formatBytes, formatList, formatPercent, placementLabel, plural, sentences } from "../../kit/charts/index.ts";
+import { formatBytes, formatList, formatPercent, placementLabel, plural, sentences } from "../charts/index.ts";
 import { listed, shortName } from "./catalogue.ts";
 import type { Quote } from "./hub.ts";
 import { HubLoad } from "./hub-load.ts";
 import type { ModelSummary } from "./jobs.ts";
 import type { Load, LoadState } from "./load.ts";
 import { NEEDED_FILES } from "./model-files.ts";
-import { hostOf, modelName } from "./source.ts";
+import { hostOf, modelName, NO_MODEL, TRAINED } from "./source.ts";
 
 const MOST_NAMES = 4;
 const STREAMED = "It is too large for memory, so it is streamed: each measurement reads its files again.";
@@ -45,7 +45,9 @@ function filesStatus({ state, files }: Load): string {
 }
 
 export function statusOf(load: Load): string {
-  const { state, tokenizerNews } = load;
+  const { state, tokenizerNews, source } = load;
+  if (source.id === TRAINED) return "It is trained in this tab, and measured on held-out data.";
+  if (source.id === NO_MODEL) return "";
   const tokenizer = tokenizerNews?.isRefusal === false ? tokenizerNews.text : "";
   if (state.step === "reading") return sentences("Reading the weights…", tokenizer);
   if (state.step !== "loaded")
@@ -59,7 +61,7 @@ export function statusOf(load: Load): string {
 }
 
 export function setAsideStatus(load: Load): string {
-  const fate = load.loaded ? "stays loaded until another model has loaded" : "is still on its way";
+  const fate = load.model ? "stays loaded until another model has loaded" : "is still on its way";
   return `${shortName(load.source)} ${load.isHeld ? fate : "was not loaded"}.`;
 }
 

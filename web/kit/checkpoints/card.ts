@@ -1,7 +1,6 @@
 import { css, html, nothing } from "lit";
-import { formatBytes, formatList } from "../../kit/charts/index.ts";
-import { fileInput, openFileInput, problemText, type ViewHost } from "../../kit/index.ts";
-import { analysisRows } from "./analysis-rows.ts";
+import { formatBytes, formatList } from "../charts/index.ts";
+import { fileInput, openFileInput, problemText, type ViewHost } from "../index.ts";
 import { problemOf, progressOf, setAsideStatus, sizeText, statusOf } from "./card-text.ts";
 import { listedBytes } from "./catalogue.ts";
 import { Chooser } from "./chooser.ts";
@@ -9,21 +8,17 @@ import { droppedFiles } from "./dropped-files.ts";
 import { HubLoad } from "./hub-load.ts";
 import type { Load } from "./load.ts";
 import { isModelFile, NEEDED_FILES } from "./model-files.ts";
-import { type ModelKey, options, type Settings, settingsFor } from "./options.ts";
-import type { Result } from "./result.ts";
+import { type ModelKey, type SourceOptions, type SourceSettings, settingsFor } from "./options.ts";
 import type { Slot } from "./slot.ts";
+import { OWN_FILES } from "./source.ts";
 
-export const styles = css`
+export const cardStyles = css`
   .models { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); gap: 0.75rem; }
   .model, .model .beside, .model .analysis { display: flex; flex-direction: column; gap: 0.5rem; min-width: 0; }
   .model.dragged { outline: 2px dashed var(--colour-accent); }
   .model p { overflow-wrap: anywhere; }
   .model > .row { margin-top: auto; }
   .model .beside, .model .analysis { padding-top: 0.5rem; border-top: 1px solid var(--colour-border); }
-  .chart-picker { display: flex; flex-wrap: wrap; align-items: end; gap: 0.5rem 1.5rem; margin: 0.75rem 0; }
-  .chart-picker .segments span { padding-inline: 8px; }
-  .chart-picker .row { overflow-wrap: anywhere; }
-  .chart-picker select { width: auto; }
   .cache { margin-top: 0.5rem; }
   .introduction { max-width: 46rem; margin-top: 1rem; }
   .introduction ul { margin: 0.25rem 0 0.75rem; padding-left: 1.25rem; }
@@ -45,15 +40,17 @@ export class Card {
   constructor(
     readonly key: ModelKey,
     readonly slot: Slot,
-    private readonly host: ViewHost<Settings, Result>,
+    private readonly host: ViewHost<SourceSettings, unknown>,
+    private readonly options: SourceOptions,
   ) {
-    this.#chooser = new Chooser(key, host);
+    this.#chooser = new Chooser(key, host, options);
   }
 
-  render() {
-    const { key, host } = this;
+  /** `work` shows the measurements of its model. */
+  render(work: unknown) {
+    const { key, host, options } = this;
     const { chosen, candidate, setAside } = this.slot;
-    const isOwn = !(chosen instanceof HubLoad);
+    const isOwn = chosen.source.id === OWN_FILES;
     const takesFiles = host.offers(key) || isOwn;
     const stray = this.#stray?.load === chosen && this.#stray.step === chosen.state.step && this.#stray.problem;
     const chooser = this.#chooser.render();
@@ -69,10 +66,10 @@ export class Card {
         ${button(main, chosen.isHeld ? "" : "primary")}
         <button type="button" class=${isOwn ? "" : "quiet"} ?hidden=${!takesFiles} @click=${openFileInput}>Pick files…</button>
         ${fileInput(this.#add, true)}
-        ${button([chosen.loaded && chosen.originalFiles ? "Back to its own tokenizer" : "", () => chosen.restoreTokenizer()], "quiet")}
+        ${button([chosen.model && chosen.originalFiles ? "Back to its own tokenizer" : "", () => chosen.restoreTokenizer()], "quiet")}
       </div>
       ${this.#doubted(chosen)}
-      ${chosen.loaded ? analysisRows(chosen.loaded.measurements) : nothing}
+      ${work}
       ${candidate ? this.#candidate(candidate) : nothing} ${setAside.map((load) => this.#setAside(load))}
     </div>`;
   }
@@ -80,7 +77,7 @@ export class Card {
   #progress({ state }: Load) {
     const progress = progressOf(state);
     if (!progress) return nothing;
-    return html`<progress aria-label="${options[this.key].label}: ${state.step}" .value=${progress.fraction}></progress>
+    return html`<progress aria-label="${this.options[this.key].label}: ${state.step}" .value=${progress.fraction}></progress>
       <p class="note">${progress.text}</p>`;
   }
 
@@ -123,7 +120,7 @@ export class Card {
     const none: Action = ["", () => {}];
     const start = (label: string, agreedBytes = 0): Action => [label, () => load.start(agreedBytes)];
     if (load.isBusy) return ["Cancel", () => load.cancel()];
-    if (load.loaded) return ["Unload", () => this.#unload(load)];
+    if (load.model) return ["Unload", () => this.#unload(load)];
     if (this.#chooser.hasRefusedText || (state.step === "waiting" && state.missing)) return none;
     if (load.files.length > 0) return start(state.step === "failed" ? "Try again" : "Load");
     if (!(load instanceof HubLoad)) return none;

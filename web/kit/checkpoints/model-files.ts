@@ -1,6 +1,6 @@
 // Finds a model among the files that a reader has picked.
 import { NormlabError } from "normlab";
-import { formatList } from "../../kit/charts/format.ts";
+import { formatList } from "../charts/format.ts";
 import { INDEX, shardsListedIn, WEIGHTS } from "./shards.ts";
 
 export interface TokenizerFiles {
@@ -15,8 +15,8 @@ export interface HubFiles extends TokenizerFiles {
   index?: File;
 }
 
-/** Weights that normlab saved carry their config and their vocabulary. */
-export type ModelFiles = HubFiles | { config?: undefined; weights: [File] };
+/** Weights that normlab saved carry their config, and their vocabulary unless they were trained on token ids. */
+export type ModelFiles = HubFiles | ({ config?: undefined; weights: [File] } & Partial<TokenizerFiles>);
 
 export interface Missing {
   missing: string[];
@@ -76,20 +76,20 @@ async function namesOfWeights(files: readonly File[]): Promise<string[]> {
   return choices.find((choice) => choice.length > 0) ?? [WEIGHTS];
 }
 
-/** Only a glance at the header. Whatever else is wrong with the file, the module says when it reads it. */
-async function isFromNormlab(file: File): Promise<boolean> {
+/** The metadata of a file that normlab saved. Whatever is wrong with the file, the module says when it reads it. */
+export async function headerOf(file: File) {
   try {
     const length = Number(new DataView(await file.slice(0, 8).arrayBuffer()).getBigUint64(0, true));
-    const header = length <= MAX_HEADER_BYTES && JSON.parse(await file.slice(8, 8 + length).text());
-    return "normlab_version" in header.__metadata__;
+    const metadata = (length <= MAX_HEADER_BYTES && JSON.parse(await file.slice(8, 8 + length).text())).__metadata__;
+    return "normlab_version" in metadata ? (metadata as { vocabulary?: string; run?: string }) : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
 async function trainedInNormlab(files: readonly File[]): Promise<File | undefined> {
   const found: File[] = [];
-  for (const file of matching(files, /\.safetensors$/)) if (await isFromNormlab(file)) found.push(file);
+  for (const file of matching(files, /\.safetensors$/)) if (await headerOf(file)) found.push(file);
   if (found.length < 2) return found[0];
   const names = formatList(found.map(({ name }) => name));
   throw new NormlabError("format", `${names} are a model each. Give one to each card.`);
@@ -97,7 +97,11 @@ async function trainedInNormlab(files: readonly File[]): Promise<File | undefine
 
 export async function sortFiles(files: readonly File[]): Promise<ModelFiles | Missing> {
   const trained = await trainedInNormlab(files);
-  if (trained) return { weights: [trained] };
+  if (trained && (await headerOf(trained))?.vocabulary) return { weights: [trained] };
+  if (trained)
+    return named(files, "tokenizer.json")
+      ? { weights: [trained], ...tokenizerAmong(files) }
+      : { missing: ["tokenizer.json"] };
   const weights = await namesOfWeights(files);
   const missing = ["config.json", ...weights, "tokenizer.json"].filter((name) => !named(files, name));
   if (missing.length > 0) return { missing };

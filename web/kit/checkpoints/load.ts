@@ -1,12 +1,10 @@
-import { type Lab, NormlabError } from "normlab";
-import { formatList } from "../../kit/charts/index.ts";
-import { problemText, Runner, type Work } from "../../kit/index.ts";
+import type { Lab } from "normlab";
+import { formatList } from "../charts/index.ts";
+import { problemText, Runner, type Work } from "../index.ts";
 import type { Quote } from "./hub.ts";
 import type { Doubt } from "./jobs.ts";
-import { Measurements } from "./measurements.ts";
 import { type ModelFiles, mergeFiles, sortFiles } from "./model-files.ts";
 import { type Identity, OpenModel } from "./open-model.ts";
-import type { ModelKey, Settings } from "./options.ts";
 import type { Source } from "./source.ts";
 
 export type LoadState =
@@ -15,12 +13,11 @@ export type LoadState =
   | { step: "quoted"; quote: Quote }
   | { step: "downloading"; quote: Quote; loaded: number }
   | { step: "reading"; fraction: number }
-  | { step: "loaded"; model: OpenModel; measurements: Measurements }
+  | { step: "loaded"; model: OpenModel }
   | { step: "failed"; message: string };
 
 export interface Owner {
-  readonly tools: { lab: Lab; work: Work; settings: Settings };
-  readonly key: ModelKey;
+  readonly tools: { lab: Lab; work: Work };
   changed(): void;
   loaded(load: Load): void;
   cacheChanged(): void;
@@ -50,8 +47,8 @@ export abstract class Load {
     protected readonly owner: Owner,
   ) {}
 
-  get loaded() {
-    return this.state.step === "loaded" ? this.state : undefined;
+  get model(): OpenModel | undefined {
+    return this.state.step === "loaded" ? this.state.model : undefined;
   }
 
   get isBusy(): boolean {
@@ -60,7 +57,7 @@ export abstract class Load {
 
   /** Whether the reader has waited for it, or is waiting. */
   get isHeld(): boolean {
-    return this.isBusy || this.loaded !== undefined;
+    return this.isBusy || this.model !== undefined;
   }
 
   /** `agreedBytes` is the size of a download that the reader has seen. */
@@ -89,12 +86,6 @@ export abstract class Load {
     this.#restart({ step: "failed", message: problemText(error) });
   }
 
-  /** A crash of its worker takes the model with it. A twin has a worker of its own. */
-  noticeCrash(): void {
-    const failure = this.loaded?.measurements.failure;
-    if (failure && failure.analysis !== "twin" && !(failure.error instanceof NormlabError)) this.fail(failure.error);
-  }
-
   /** The weights stay as they are. A model that is still on its way gets the files when it has arrived. */
   replaceTokenizer(added: readonly File[], despiteDoubt = false): void {
     if (this.isBusy) this.#tell(`It will use your ${namesOf(added)}.`);
@@ -102,7 +93,7 @@ export abstract class Load {
       const picked = await mergeFiles(this.doubted?.files ?? [], added);
       const files = await mergeFiles(this.files, picked);
       const doubt = await model.replaceTokenizer(files, despiteDoubt);
-      if (model !== this.loaded?.model) return;
+      if (model !== this.model) return;
       this.doubted = doubt ? { ...doubt, files: picked } : undefined;
       if (!doubt) [this.originalFiles, this.files] = [this.originalFiles ?? this.files, files];
       this.#tell(doubt ? "" : `It uses your ${namesOf(picked)}.`);
@@ -113,13 +104,13 @@ export abstract class Load {
     this.#withModel(async (model) => {
       const files = this.originalFiles ?? this.files;
       await model.replaceTokenizer(files, true);
-      if (model === this.loaded?.model) [this.originalFiles, this.files] = [undefined, files];
+      if (model === this.model) [this.originalFiles, this.files] = [undefined, files];
       this.#tell("");
     });
   }
 
   async takeDoubted(): Promise<File[]> {
-    if (this.loaded) await this.#queue;
+    if (this.model) await this.#queue;
     const files = this.doubted?.files ?? [];
     this.doubted = undefined;
     this.owner.changed();
@@ -132,9 +123,8 @@ export abstract class Load {
     const onUpdate = (fraction: number) => this.advance({ step: "reading", fraction }, signal);
     onUpdate(0);
     const model = await OpenModel.open(files, identity, this.owner.tools.work, { signal, onUpdate });
-    const measurements = new Measurements(model, this.owner.key, () => this.owner.changed());
     if (signal.aborted) return model.close();
-    this.state = { step: "loaded", model, measurements };
+    this.state = { step: "loaded", model };
     this.owner.loaded(this);
   }
 
@@ -146,10 +136,10 @@ export abstract class Load {
 
   #withModel(change: (model: OpenModel) => Promise<void>): void {
     this.#queue = this.#queue
-      .then(() => this.loaded && change(this.loaded.model))
+      .then(() => this.model && change(this.model))
       .catch(
         (error) =>
-          this.loaded &&
+          this.model &&
           this.#tell(`${problemText(error).replace(/[^.?]$/, "$&.")} The model keeps its tokenizer.`, true),
       );
   }
@@ -161,8 +151,7 @@ export abstract class Load {
 
   #restart(state: LoadState): void {
     this.#runner.clear();
-    this.loaded?.measurements.stop();
-    this.loaded?.model.close();
+    this.model?.close();
     this.tokenizerNews = this.doubted = undefined;
     this.state = state;
     this.owner.changed();

@@ -1,8 +1,8 @@
 // How a model reads the reader's sentence: by its tokenizer, or by the characters that normlab trained it on.
-import { type Lab, NormlabError, type Tokenizer } from "normlab";
-import { characterIds } from "../../kit/training/characters.ts";
+import type { Lab, Tokenizer } from "normlab";
+import { characterIds } from "../training/characters.ts";
 import { namingFiles, textOf } from "./file-errors.ts";
-import type { TokenizerFiles } from "./model-files.ts";
+import { headerOf, type TokenizerFiles } from "./model-files.ts";
 
 export interface Tokens {
   ids: number[];
@@ -19,8 +19,8 @@ export interface TextReader extends Pick<Tokenizer, "vocab"> {
   labels(ids: number[]): string[];
 }
 
-/** Refuses one that cannot be the config's. */
-export async function readTokenizer(files: TokenizerFiles, config: string, lab: Lab): Promise<TextReader> {
+/** Refuses one that cannot be the config's, where there is a config.json. */
+export async function readTokenizer(files: TokenizerFiles, config: string | undefined, lab: Lab): Promise<TextReader> {
   const named = { tokenizer: files.tokenizer };
   const tokenizer = await namingFiles({ ...named, config: files.tokenizerConfig }, async () =>
     lab.loadTokenizer({
@@ -30,7 +30,7 @@ export async function readTokenizer(files: TokenizerFiles, config: string, lab: 
   );
   return {
     vocab: tokenizer.vocab,
-    doubt: await namingFiles(named, async () => tokenizer.doubtAbout(config)),
+    doubt: config ? await namingFiles(named, async () => tokenizer.doubtAbout(config)) : null,
     labels: tokenizer.labels,
     tokenize(text, limit) {
       const ids = tokenizer.encode(text, { limit });
@@ -39,15 +39,24 @@ export async function readTokenizer(files: TokenizerFiles, config: string, lab: 
   };
 }
 
+const labelOf = (character: string) => character.trim() || (character === "\n" ? "↵" : "␣");
+
+export const labelsIn = (vocabulary: readonly string[]) => (ids: number[]) =>
+  ids.map((id) => labelOf(vocabulary[id] ?? `#${id}`));
+
+/** Read from the header, since the weights may be too large to hold. */
+export async function vocabularyOf(file: File): Promise<string[]> {
+  return Array.from(JSON.parse((await headerOf(file))?.vocabulary ?? "[]"), String);
+}
+
 export async function readCharacters(file: File, lab: Lab): Promise<TextReader> {
-  const { vocabulary = [] } = await lab.loadWeights(file);
-  if (vocabulary.length === 0)
-    throw new NormlabError("format", `${file.name} has no vocabulary, so its model cannot read a sentence.`);
-  const labelOf = (character: string) => character.trim() || (character === "\n" ? "↵" : "␣");
+  // A saved run is small, and has a checksum to be held against.
+  if ((await headerOf(file))?.run) await lab.loadWeights(file);
+  const vocabulary = await vocabularyOf(file);
   return {
     vocab: vocabulary.length,
     doubt: null,
-    labels: (ids) => ids.map((id) => labelOf(vocabulary[id] ?? `#${id}`)),
+    labels: labelsIn(vocabulary),
     tokenize(text, limit) {
       const characters = [...text].slice(0, limit);
       return {

@@ -1,16 +1,21 @@
 import { html, nothing } from "lit";
-import { formatBytes, formatCount } from "../../kit/charts/index.ts";
-import { field, select, textBox, type ViewHost } from "../../kit/index.ts";
+import { formatBytes, formatCount } from "../charts/index.ts";
+import { field, select, textBox, type ViewHost } from "../index.ts";
 import { CATALOGUE, listed, shortName, trainingSteps } from "./catalogue.ts";
-import { type ModelKey, options, REVISION_KEYS, type Settings, settingsFor, sourceOf } from "./options.ts";
-import type { Result } from "./result.ts";
-import { MAIN, OWN_FILES, readModelName, type Source } from "./source.ts";
+import {
+  type ModelKey,
+  REVISION_KEYS,
+  type SourceOptions,
+  type SourceSettings,
+  settingsFor,
+  sourceOf,
+} from "./options.ts";
+import { isOnHub, MAIN, OWN_FILES, readModelName, type Source } from "./source.ts";
 
 const ANOTHER = "";
-const MODELS = [
+const HUB_MODELS = [
   ...CATALOGUE.map(({ id, name, bytes }) => [id, `${name} (${formatBytes(bytes)})`]),
   [ANOTHER, "Another Hub model"],
-  [OWN_FILES, "My own files"],
 ];
 
 /** The controls of a card that say which model it stands for. */
@@ -20,7 +25,8 @@ export class Chooser {
 
   constructor(
     private readonly key: ModelKey,
-    private readonly host: ViewHost<Settings, Result>,
+    private readonly host: ViewHost<SourceSettings, unknown>,
+    private readonly options: SourceOptions,
   ) {}
 
   get #source(): Source {
@@ -33,7 +39,7 @@ export class Chooser {
 
   #inUse(box: string): string {
     const { id, revision } = this.#source;
-    return box === REVISION_KEYS[this.key] ? revision : id === OWN_FILES ? "" : id;
+    return box === REVISION_KEYS[this.key] ? revision : isOnHub(id) ? id : "";
   }
 
   get isTyped(): boolean {
@@ -41,7 +47,7 @@ export class Chooser {
     return (
       this.#typedAt === id ||
       this.#boxes.some((box) => this.host.drafts.get(box, this.#inUse(box))) ||
-      !(listed(id) || id === OWN_FILES)
+      (isOnHub(id) && !listed(id))
     );
   }
 
@@ -51,12 +57,14 @@ export class Chooser {
   }
 
   render() {
-    const { key, host } = this;
+    const { key, host, options } = this;
     const source = this.#source;
     if (this.#typedAt !== source.id) this.#typedAt = undefined;
-    const revision = host.offers(REVISION_KEYS[key]) && source.id !== OWN_FILES ? this.#revision(source) : nothing;
+    const revision = host.offers(REVISION_KEYS[key]) && isOnHub(source.id) ? this.#revision(source) : nothing;
     if (!host.offers(key)) return html`<strong>${shortName(source)}</strong>${revision}`;
-    const list = select(key, MODELS, this.isTyped ? ANOTHER : source.id, (id) => this.#pick(id));
+    const list = select(key, [...HUB_MODELS, ...options[key].others], this.isTyped ? ANOTHER : source.id, (id) =>
+      this.#pick(id),
+    );
     const box = {
       id: `${key}-id`,
       label: "Hub id, or the address of its page",
@@ -87,13 +95,13 @@ export class Chooser {
   }
 
   readonly #enterId = (text: string) => {
-    const { id = OWN_FILES, revision = MAIN } = readModelName(options[this.key].parse(text, "The model")) ?? {};
-    this.#typedAt = id === OWN_FILES ? undefined : id;
+    const { id = OWN_FILES, revision = MAIN } = readModelName(this.options[this.key].parse(text, "The model")) ?? {};
+    this.#typedAt = isOnHub(id) ? id : undefined;
     this.#change({ id, revision });
   };
 
   readonly #enterRevision = (text: string) =>
-    this.#change({ revision: options[REVISION_KEYS[this.key]].parse(text, "The revision") });
+    this.#change({ revision: this.options[REVISION_KEYS[this.key]].parse(text, "The revision") });
 
   #change(choice: Partial<Source>): void {
     this.host.change(settingsFor({ ...this.#source, ...choice }, this.key));

@@ -1,13 +1,12 @@
 import { type Lab, NormlabError, type Objective } from "normlab";
-import { jobsIn, type OutputOf, queued, type Session, type Work } from "../../kit/index.ts";
+import { jobsIn, type OutputOf, queued, type Session, type Work } from "../index.ts";
 import { namingFiles } from "./file-errors.ts";
 import type { Checks } from "./hub.ts";
 import type * as Jobs from "./jobs.ts";
 import type { Pass } from "./measurer.ts";
 import { type ModelFiles, type TokenizerFiles, tokenizerAmong } from "./model-files.ts";
-import type { ModelResult } from "./result.ts";
 
-const jobs = jobsIn<typeof Jobs>("checkpoint");
+const jobs = jobsIn<typeof Jobs>("checkpoints");
 
 export function checksBeforeDownload({ lab, work }: { lab: Lab; work: Work }): Checks {
   return {
@@ -23,12 +22,24 @@ export function checksBeforeDownload({ lab, work }: { lab: Lab; work: Work }): C
 /** A twin is as large as its model, so all the widgets of a page take turns to hold one. */
 const inTurn = queued((measure: () => Promise<void>) => measure());
 
+/** What no sentence changes. */
+export interface ModelFacts extends Jobs.ModelSummary {
+  name: string;
+  /** The folder that the files were downloaded from; null for the reader's own. */
+  url: string | null;
+  weightFiles: string[];
+}
+
 /** A model from the Hub has its name and address from there. */
-export type Identity = Partial<Pick<ModelResult, "name" | "url">>;
+export type Identity = Partial<Pick<ModelFacts, "name" | "url">>;
+type Watch = { signal: AbortSignal; onUpdate(fraction: number): void };
 type Twin = Session<OutputOf<typeof Jobs.openTwin>>;
 
 /** A model on a worker of its own, which is thrown away with it, since WebAssembly memory never shrinks. */
 export class OpenModel {
+  readonly #lifetime = new AbortController();
+  readonly closed = this.#lifetime.signal;
+
   private constructor(
     public files: ModelFiles,
     public summary: Jobs.ModelSummary,
@@ -53,25 +64,32 @@ export class OpenModel {
     }
   }
 
-  /** The part of a result that no sentence changes. */
-  get facts() {
+  get facts(): ModelFacts {
     const weightFiles = this.files.weights.map((file) => file.name);
     const ownName = this.files.config ? `Your ${this.summary.modelType}` : this.files.weights[0].name;
     const { name = ownName.replace(/\.safetensors$/i, ""), url = null } = this.identity;
     return { name, url, ...this.summary, weightFiles };
   }
 
-  /** It may turn a model that was held into one that is streamed. */
-  async profile(pass: Pass, watch: { signal: AbortSignal; onUpdate(fraction: number): void }) {
-    const measured = await this.session.call("profile", pass, watch);
-    this.summary = await this.session.call("summary", null, { signal: watch.signal });
+  profile(pass: Pass, watch: Watch) {
+    return this.#mayStream(this.session.call("profile", pass, watch), watch);
+  }
+
+  depthUse(passage: { text: string; limit: number }, watch: Watch) {
+    return this.#mayStream(this.session.call("depthUse", passage, watch), watch);
+  }
+
+  /** A measurement may turn a model that was held into one that is streamed. */
+  async #mayStream<T>(measurement: Promise<T>, { signal }: Watch): Promise<T> {
+    const measured = await measurement;
+    this.summary = await this.session.call("summary", null, { signal });
     return measured;
   }
 
   /** Takes the tokenizer's files among these. If they are refused or doubted, the old ones stay. */
   async replaceTokenizer(all: readonly File[], despiteDoubt: boolean): Promise<Jobs.Doubt | null> {
     const { files } = this;
-    if (!files.config) throw new NormlabError("format", `${files.weights[0].name} has a vocabulary of its own.`);
+    if (!files.tokenizer) throw new NormlabError("format", `${files.weights[0]?.name} has a vocabulary of its own.`);
     const replacement = tokenizerAmong(all) as TokenizerFiles;
     const doubt = await this.session.call("replaceTokenizer", { ...replacement, despiteDoubt });
     if (doubt) return doubt;
@@ -93,6 +111,7 @@ export class OpenModel {
   }
 
   close(): void {
+    this.#lifetime.abort();
     this.session.close();
   }
 }

@@ -2,15 +2,20 @@
 
 export interface Source {
   hub: string;
-  /** A Hub id, or OWN_FILES. */
+  /** A Hub id, or one of the three words below. */
   id: string;
   /** A branch, a tag or a commit. */
   revision: string;
 }
 
-/** The value of a model option that stands for the reader's own files. */
+/** The values of a model option that stand for the reader's own files, a model to be trained, and none. */
 export const OWN_FILES = "files";
+export const TRAINED = "train";
+export const NO_MODEL = "none";
 export const MAIN = "main";
+
+export const isLoadable = (id: string) => id !== TRAINED && id !== NO_MODEL;
+export const isOnHub = (id: string) => isLoadable(id) && id !== OWN_FILES;
 
 const HUB_ID = /^(\w[\w.-]{0,95}\/)?\w[\w.-]{0,95}$/;
 const HUB_ADDRESS = /^(?:https?:\/\/)?(?:www\.)?(?:huggingface|hf)\.co\/([^?#]*)/i;
@@ -43,7 +48,7 @@ export function modelName({ id, revision = MAIN }: { id: string; revision?: stri
 }
 
 export function isSameSource(a: Source, b: Source): boolean {
-  return a.id === b.id && (a.id === OWN_FILES || (a.hub === b.hub && a.revision === b.revision));
+  return a.id === b.id && (!isOnHub(a.id) || (a.hub === b.hub && a.revision === b.revision));
 }
 
 export function fileUrl({ hub, id, revision }: Source, file: string): string {

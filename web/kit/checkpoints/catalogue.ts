@@ -1,4 +1,4 @@
-import { MAIN, modelName, OWN_FILES, type Source } from "./source.ts";
+import { MAIN, modelName, NO_MODEL, OWN_FILES, type Source, TRAINED } from "./source.ts";
 
 export interface ListedModel {
   id: string;
@@ -52,5 +52,7 @@ export function trainingSteps(id: string): readonly number[] {
 
 export function shortName({ id, revision }: Source): string {
   if (id === OWN_FILES) return "Your own model";
+  if (id === TRAINED) return "Trained here";
+  if (id === NO_MODEL) return "No model";
   return modelName({ id: listed(id)?.name ?? id.slice(id.indexOf("/") + 1), revision });
 }

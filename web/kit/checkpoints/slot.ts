@@ -1,7 +1,7 @@
 import { HubLoad } from "./hub-load.ts";
 import { FilesLoad, type Load, type Owner } from "./load.ts";
 import { isTokenizerFile, tokenizerAmong } from "./model-files.ts";
-import { isSameSource, MAIN, OWN_FILES, type Source } from "./source.ts";
+import { isOnHub, isSameSource, MAIN, OWN_FILES, type Source } from "./source.ts";
 
 const OWN: Source = { hub: "", id: OWN_FILES, revision: MAIN };
 
@@ -63,12 +63,12 @@ export class Slot {
   }
 
   #create(source: Source): Load {
-    return new (source.id === OWN_FILES ? FilesLoad : HubLoad)(source, this.#listener);
+    return new (isOnHub(source.id) ? HubLoad : FilesLoad)(source, this.#listener);
   }
 
   #changed(): void {
     const { chosen, candidate } = this;
-    if (candidate && chosen instanceof FilesLoad && !chosen.isHeld)
+    if (candidate && chosen.source.id === OWN_FILES && !chosen.isHeld)
       [this.chosen, this.candidate] = [candidate, undefined];
     this.owner.changed();
   }
