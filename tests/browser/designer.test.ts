@@ -279,8 +279,9 @@ test("a wiring that reaches no head says so under its text, and on its race's ca
   await ready(page);
   expect(await texts(page, ".stuck")).toEqual([expect.stringMatching(/^This wiring cannot learn/)]);
   await press(page, "Race it");
-  const badge = await page.waitForSelector("norm-lab >>> norm-lab >>> .verdict");
-  expect(await badge.evaluate((span) => span.textContent)).toBe("– Cannot learn");
+  const badgeOf = (widget) => widget.result?.finished && widget.shadowRoot.querySelector(".verdict")?.textContent;
+  const badge = await page.waitForFunction(badgeOf, {}, await part(page, "norm-lab"));
+  expect(await badge.jsonValue()).toBe("– Cannot learn");
 });
 
 test("embed code gives a program back whole", async () => {

@@ -90,7 +90,7 @@ const BUNDLE = [
 function drawWire({ path, tip, note, to, bundle }: Wire, thickness: number): SVGTemplateResult {
   const half = bundle ? 7 : 2.5 + thickness / 2;
   const strokes = bundle ? BUNDLE : [[colours.muted, thickness] as const];
-  const isLeft = tip.angle <= 0 && tip.x <= to.x;
+  const isLeft = tip.x < to.x;
   return svg`<g data-mark="wire" data-line=${to.part?.lines[0] ?? 0} fill="none" stroke-linejoin="round">
     <path d=${path} stroke="transparent" stroke-width="12" />
     ${strokes.map(([colour, width]) => svg`<path d=${path} stroke=${colour} stroke-width=${width} />`)}

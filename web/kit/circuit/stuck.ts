@@ -14,6 +14,10 @@ const call = is.fromModule<StuckCall>()({
 export const stuckShape = { stuck: is.optional(is.list(call)), cannotLearn: is.optional(is.boolean()) };
 
 const MOST_LINES = 4;
+const ADVICE: Record<StuckCall["reason"], string> = {
+  unconnected: "Assign the result to x.",
+  "no gradient": "To start a branch silent but able to learn, use out_gain=0 or a factor of learned(0).",
+};
 
 function placeOf(calls: StuckCall[], withBlocks: boolean): string {
   const lines = sort(new Set(calls.map(({ line }) => line))).map(String);
@@ -36,11 +40,7 @@ export function stuckInWords(subject: string, { stuck = [], cannotLearn }: Stuck
       ? `nothing leads from ${placeOf(calls, !cannotLearn)} to the x that the head reads`
       : `the gradient of ${placeOf(calls, !cannotLearn)} is zero for ever`,
   );
-  const isSilenced = cannotLearn && stuck.some(({ reason }) => reason === "no gradient");
-  const advice = isSilenced
-    ? " To start a branch silent but able to learn, use out_gain=0 or a factor of learned(0)."
-    : "";
   return cannotLearn
-    ? `${subject} cannot learn in its blocks: ${causes.join(", and ")}.${advice}`
+    ? `${subject} cannot learn in its blocks: ${causes.join(", and ")}. ${ADVICE[(stuck[0] as StuckCall).reason]}`
     : `${subject} has parts that cannot learn: ${causes.join(", and ")}.`;
 }

@@ -151,7 +151,7 @@ function blendPanel(run: Run, site: Site<"blends">, title: string, { step }: Scr
   return {
     title: `${title}, at step ${formatCount(record.step)}`,
     summary: `Its weights by layer and source. The last call's largest is ${three(top[heaviest])}, for source ${x.nameOf?.(heaviest) ?? heaviest}.`,
-    span: "half",
+    span: site[0]?.block === null ? "third" : "half",
     height: 70 + Math.max(110, Math.min(288, 9 * rows.length)),
     holdsAxis: false,
     draw: (frame) => heatMap(frame, { values, fieldAt, x, y: axis, colour }),
