@@ -9,13 +9,16 @@ namespace normlab {
 template <class T>
 void softmaxRows(In<T> x, View<T> y);
 
-/// y = weights · x, or y += weights · x, with a weight for each row. `weights` is one column, of one row for all.
-template <class T>
-void weighRows(In<T> weights, In<T> x, View<T> y, Write write);
+inline constexpr Index weighedAtOnce = 4;
 
-/// Adds to the gradients of the weights and of x.
+/// y = Σ weights[i] · xs[i], or y += that. `weights` has 1 or `weighedAtOnce` columns, and one row for all of y's or
+/// one for each.
 template <class T>
-void weighRowsBackward(In<T> weights, In<T> x, In<T> dy, View<T> dWeights, View<T> dx);
+void weighRows(In<T> weights, const In<T>* xs, View<T> y, Write write);
+
+/// Adds to the gradients of the weights and of the xs, several of which may be one value.
+template <class T>
+void weighRowsBackward(In<T> weights, const In<T>* xs, In<T> dy, View<T> dWeights, const View<T>* dxs);
 
 /// Each row of x is a matrix of side × side logarithms, and each row of y that matrix with its columns and then its
 /// rows divided by their sums, `steps` times.

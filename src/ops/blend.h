@@ -19,22 +19,34 @@ struct Blend {
 
   template <class T>
   void forward(const Frame<T>& f) const {
-    for (int i = 0; i < values; ++i)
-      weighRows(column(f[weights], i), f[firstValue + i], f[y()], i == 0 ? Write::replace : Write::add);
+    for (int first = 0; first < values; first += countFrom(first)) {
+      std::array<In<T>, weighedAtOnce> xs;
+      for (int i = 0; i < countFrom(first); ++i) xs[i] = f[firstValue + first + i];
+      weighRows<T>(columnsFrom(first, f[weights]), xs.data(), f[y()], first == 0 ? Write::replace : Write::add);
+    }
   }
 
   template <class T>
   void backward(const Frame<T>& f) const {
-    for (int i = 0; i < values; ++i)
-      weighRowsBackward(column(f[weights], i), f[firstValue + i], f.gradient(y()), column(f.gradient(weights), i),
-                        f.gradient(firstValue + i));
+    for (int first = 0; first < values; first += countFrom(first)) {
+      std::array<In<T>, weighedAtOnce> xs;
+      std::array<View<T>, weighedAtOnce> dxs;
+      for (int i = 0; i < countFrom(first); ++i) {
+        xs[i] = f[firstValue + first + i];
+        dxs[i] = f.gradient(firstValue + first + i);
+      }
+      weighRowsBackward<T>(columnsFrom(first, f[weights]), xs.data(), f.gradient(y()),
+                           columnsFrom(first, f.gradient(weights)), dxs.data());
+    }
   }
 
  private:
   [[nodiscard]] int y() const { return firstValue + values; }
+  /// How many values, from `first` on, the kernel takes in one call.
+  [[nodiscard]] int countFrom(int first) const { return values - first >= weighedAtOnce ? weighedAtOnce : 1; }
   template <class T>
-  static View<T> column(View<T> view, Index index) {
-    return view.block(0, index, view.rows, 1);
+  [[nodiscard]] View<T> columnsFrom(int first, View<T> view) const {
+    return view.block(0, first, view.rows, countFrom(first));
   }
 };
 
