@@ -3,18 +3,9 @@ import { type Lab, load } from "normlab";
 import { COMPILER, hasCompiler, pytorchVersion, startPytorch } from "./peers/pytorch.ts";
 import { installPeers } from "./support/peers.ts";
 import type { Report, Row } from "./support/report.ts";
-import { type Contender, interleave, quick } from "./support/timing.ts";
-import {
-  batchesOf,
-  configOf,
-  LEARNING_RATE,
-  normlabStepper,
-  type Stepper,
-  type Task,
-  VOCAB,
-  type Workload,
-  workloads,
-} from "./support/workloads.ts";
+import { CHECKED_STEPS, checkAllLearnAlike, taskOf } from "./support/same-model.ts";
+import { type Contender, interleave } from "./support/timing.ts";
+import { configOf, normlabStepper, type Stepper, type Workload, workloads } from "./support/workloads.ts";
 
 const RELAXED = "relaxed SIMD";
 const SIMD = "SIMD128";
@@ -34,32 +25,6 @@ const targets = [
 const PEAK_SIDE = 128;
 const arithmetic = await (await import("../../build/wasm/product-bench-relaxed-simd.js")).default();
 arithmetic._prepare(0, PEAK_SIDE, PEAK_SIDE, PEAK_SIDE);
-
-const CHECKED_STEPS = quick ? 4 : 8;
-
-function taskOf(lab: Lab, workload: Workload): Task {
-  const model = lab.createModel(configOf(workload));
-  const parameters = model.parameters();
-  model.dispose();
-  return { ...workload, vocab: VOCAB, learningRate: LEARNING_RATE, parameters, batches: batchesOf(workload) };
-}
-
-/** From the same weights and batches, engines that run the same model and optimiser give the same falling losses. */
-async function checkAllLearnAlike(steppers: Record<string, Stepper>): Promise<Record<string, string>> {
-  const summaries: Record<string, string> = {};
-  let reference: number[] | undefined;
-  for (const [name, step] of Object.entries(steppers)) {
-    const losses: number[] = [];
-    while (losses.length < CHECKED_STEPS) losses.push(await step());
-    reference ??= losses;
-    const [first, last] = [losses[0], losses[CHECKED_STEPS - 1]];
-    if (!(last < first - 0.2)) throw new Error(`${name} does not learn: ${losses}`);
-    if (!reference.every((loss, index) => Math.abs(loss - losses[index]) < 5e-3))
-      throw new Error(`${name} trains another model: its losses are ${losses}, not ${reference}`);
-    summaries[name] = `${first.toFixed(3)} → ${last.toFixed(3)}`;
-  }
-  return summaries;
-}
 
 async function measure(labs: Record<string, Lab>, workload: Workload, withPytorch: boolean) {
   const { jaxStepper } = await import("./peers/jax-js.ts");

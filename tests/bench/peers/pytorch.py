@@ -1,4 +1,5 @@
 """The benchmark's model in native PyTorch, on one thread. With --compile, under torch.compile.
+With --cpu-time, it is timed by the time that it spends on a core.
 
 The first line of input is the task, as JSON. Each later line is a number of milliseconds: train for that long
 (at least one step), then print the last loss and the milliseconds per step.
@@ -13,6 +14,8 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+from wirings import WIRINGS
+
 
 class Attention(nn.Module):
     def __init__(self, width, heads):
@@ -25,7 +28,7 @@ class Attention(nn.Module):
     def forward(self, x):
         q, k, v = self.qkv(self.inputNorm(x)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         mixed = F.scaled_dot_product_attention(q, k, v, is_causal=True)
-        return x + self.out(mixed.transpose(1, 2).flatten(2))
+        return self.out(mixed.transpose(1, 2).flatten(2))
 
 
 class FeedForward(nn.Module):
@@ -36,22 +39,22 @@ class FeedForward(nn.Module):
         self.down = nn.Linear(4 * width, width, bias=False)
 
     def forward(self, x):
-        return x + self.down(F.relu(self.up(self.inputNorm(x))))
+        return self.down(F.relu(self.up(self.inputNorm(x))))
 
 
 class Transformer(nn.Module):
-    def __init__(self, vocab, context, layers, width, heads, **_):
+    def __init__(self, vocab, context, layers, width, heads, placement, **_):
         super().__init__()
         self.tokens = nn.Embedding(vocab, width)
         self.positions = nn.Parameter(torch.empty(context, width))
-        self.blocks = nn.Sequential(
-            *(nn.Sequential(Attention(width, heads), FeedForward(width)) for _ in range(layers))
-        )
+        self.blocks = nn.ModuleList(nn.ModuleList([Attention(width, heads), FeedForward(width)]) for _ in range(layers))
+        self.wiring = WIRINGS[placement](layers, width)
         self.finalNorm = nn.LayerNorm(width)
         self.head = nn.Linear(width, vocab, bias=False)
 
     def forward(self, inputs):
-        return self.head(self.finalNorm(self.blocks(self.tokens(inputs) + self.positions)))
+        sublayers = [sublayer for block in self.blocks for sublayer in block]
+        return self.head(self.finalNorm(self.wiring(self.tokens(inputs) + self.positions, sublayers)))
 
 
 @torch.no_grad()
@@ -61,6 +64,7 @@ def copy_initial_weights(model, parameters):
     model.tokens.weight.copy_(given["embed.tokens"])
     model.positions.copy_(given["embed.positions"])
     model.head.weight.copy_(given["head.weight"].T)
+    model.wiring.copy_initial_weights(given)
     for layer, (attention, ffn) in enumerate(model.blocks):
         attention.qkv.weight.copy_(torch.cat([given[f"blocks.{layer}.attention.{name}.weight"].T for name in "qkv"]))
         attention.out.weight.copy_(given[f"blocks.{layer}.attention.out.weight"].T)
@@ -83,14 +87,15 @@ def main():
     if "--compile" in sys.argv:
         loss_on, step = torch.compile(loss_on, fullgraph=True), torch.compile(step)
 
+    clock = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
     for line in sys.stdin:
-        start = time.perf_counter()
+        start = clock()
         for steps, (inputs, targets) in enumerate(batches, 1):
             loss = loss_on(inputs, targets)
             adam.zero_grad()
             loss.backward()
             step()
-            elapsed = 1000 * (time.perf_counter() - start)
+            elapsed = 1000 * (clock() - start)
             if elapsed >= float(line):
                 break
         print(json.dumps({"loss": loss.item(), "milliseconds": elapsed / steps}), flush=True)

@@ -9,16 +9,24 @@ export function median(values: readonly number[]): number {
 /** A call to time, or, for work in another process, a `measure` that returns its own milliseconds per call. */
 export type Contender = (() => unknown) | { measure(milliseconds: number): Promise<number> };
 
-async function millisecondsPerCall(contender: Contender, duration: number): Promise<number> {
+const wallClock = () => performance.now();
+
+/** The milliseconds that this process has spent on a core, which other programs hardly lengthen. */
+export function cpuClock(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+async function millisecondsPerCall(contender: Contender, duration: number, clock: () => number): Promise<number> {
   if (typeof contender !== "function") return contender.measure(duration);
-  const start = performance.now();
+  const start = clock();
   let calls = 0;
   do {
     const result = contender();
     if (result instanceof Promise) await result;
     calls++;
-  } while (performance.now() - start < duration);
-  return (performance.now() - start) / calls;
+  } while (clock() - start < duration);
+  return (clock() - start) / calls;
 }
 
 /**
@@ -28,7 +36,7 @@ async function millisecondsPerCall(contender: Contender, duration: number): Prom
  */
 export async function interleave<Name extends string>(
   contenders: Record<Name, Contender>,
-  { rounds = 9, turnMs = 100 } = {},
+  { rounds = 9, turnMs = 100, clock = wallClock } = {},
 ): Promise<Record<Name, number>> {
   const warmUps = quick ? 1 : 2;
   const turns = Object.entries<Contender>(contenders).map(([name, contender]) => ({
@@ -38,7 +46,7 @@ export async function interleave<Name extends string>(
   }));
   for (let round = 0; round < warmUps + (quick ? 1 : rounds); round++)
     for (const { contender, times } of round % 2 ? turns.toReversed() : turns)
-      times.push(await millisecondsPerCall(contender, turnMs));
+      times.push(await millisecondsPerCall(contender, turnMs, clock));
   const medians = turns.map(({ name, times }) => [name, median(times.slice(warmUps))]);
   return Object.fromEntries(medians) as Record<Name, number>;
 }

@@ -18,6 +18,7 @@ export const LEARNING_RATE = 1e-3;
 
 /** All that a peer needs to train normlab's model from normlab's weights. */
 export interface Task extends Workload {
+  placement: string;
   vocab: number;
   learningRate: number;
   parameters: Record<string, Tensor>;
