@@ -12,6 +12,14 @@ test("the catalogue starts with the ten placements, and no two entries are alike
     expect(new Set(catalogue.map((entry) => entry[field])).size, field).toBe(catalogue.length);
 });
 
+test.each([
+  ["Hyper-Connections", "hyper-dynamic"],
+  ["Attention Residuals", "attnres"],
+  ["ResFormer", "value-residual"],
+])("a paper's name, %s, points to the preset %s", (placement, name) => {
+  expect(() => simd.circuit(placement, { layers: 2 })).toThrow(`did you mean "${name}"?`);
+});
+
 describe.each(catalogue)("$name", ({ name, program }) => {
   test("its program alone gives its losses", async () => {
     async function losses(placement) {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { rollups } from "d3-array";
 import { load } from "normlab";
 import { expect, test } from "vitest";
 import { PALETTE } from "../../web/kit/charts/theme.ts";
@@ -105,6 +106,23 @@ test("an arrow key on the list of placements adds none unseen", async () => {
   await ready(page);
   await (await part(page, "select.add")).press("ArrowDown");
   expect((await ready(page)).settings.placements).toBe("pre,post");
+});
+
+test.each([
+  ["view=growth&placements=pre", "select.add", "", 1],
+  ["view=attention&placement=mhc", '[data-option="placement"] select', "mhc", 0],
+  ["view=train&runs=mhc&steps=1", ".run-row select", "mhc", 0],
+])("%s lists the presets under their groups", async (query, selector, value, taken) => {
+  const catalogue = lab.catalogue().slice(taken);
+  const shown = await (await part(await site.figure(query), selector)).evaluate((list) => ({
+    value: list.value,
+    groups: [...list.querySelectorAll("optgroup")].map(({ label, children }) => [
+      label,
+      [...children].map(({ text }) => text),
+    ]),
+  }));
+  const labels = (members) => members.map(({ label }) => label);
+  expect(shown).toEqual({ value, groups: rollups(catalogue, labels, ({ group }) => group) });
 });
 
 test("bad settings are explained, and the widget recovers", async () => {

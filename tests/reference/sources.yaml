@@ -58,7 +58,7 @@ dyt: >-
 attnres: >-
   From the paper, and checked against [DepthBench](https://github.com/keyu-wang-2002/DepthBench)'s code. The queries
   start at zero, so a sublayer starts by reading the mean of its sources. The mixing's time and memory grow with the
-  square of the depth.
+  square of the depth. It trains at 48 layers, where the default run takes about 350 MiB.
 attnres-block: >-
   From the paper's figure 2. A group holds whole blocks, so there are fewer than eight at some depths: six at 12
   layers.

@@ -1,16 +1,34 @@
+import { groups } from "d3-array";
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { limits, type Placement } from "normlab";
+import { type CatalogueEntry, limits, type Placement } from "normlab";
 import { describePlacements, isProgram, placementLabel, presets, swatch } from "../charts/index.ts";
 import { rejectText } from "../errors.ts";
-import { chooser } from "./basic.ts";
-import { group, inputOf } from "./fields.ts";
+import { field, group, inputOf } from "./fields.ts";
 import type { ControlProps, Option, OptionBasics } from "./option.ts";
 import { formatPlacement, PLACEMENT_FORM, parsePlacement } from "./placement-text.ts";
 import { ProgramForm, programFormStyles } from "./program-form.ts";
 import { splitList } from "./program-text.ts";
 
 type Spec<Value> = Partial<OptionBasics<Value>> & { default: Value };
+
+function groupedOptions(entries: readonly CatalogueEntry[], chosen?: string) {
+  const option = ({ name, label, description }: CatalogueEntry) =>
+    html`<option value=${name} title=${description} .selected=${live(name === chosen)}>${label}</option>`;
+  return groups(entries, (entry) => entry.group).map(
+    ([heading, members]) => html`<optgroup label=${heading}>${members.map(option)}</optgroup>`,
+  );
+}
+
+/** The catalogue by group, and then `placement` if it is no preset. `enter` gets a placement's text form. */
+export function placementSelect(id: string, placement: Placement, enter: (text: string) => void) {
+  const text = formatPlacement(placement);
+  const isPreset = presets().some(({ name }) => name === text);
+  return html`<select id=${id} @change=${(event: Event) => enter(inputOf(event).value)}>
+    ${groupedOptions(presets(), text)}
+    ${isPreset ? nothing : html`<option value=${text} .selected=${live(true)}>${placementLabel(placement)}</option>`}
+  </select>`;
+}
 
 /** One placement: any preset, or a wiring or program from a link. */
 export function placementOption(spec: Spec<Placement>): Option<Placement> {
@@ -21,11 +39,7 @@ export function placementOption(spec: Spec<Placement>): Option<Placement> {
     accepts: PLACEMENT_FORM,
     parse: parsePlacement,
     format: formatPlacement,
-    control(props) {
-      const choices = Object.fromEntries(presets().map(({ name, label }) => [name, label]));
-      if (typeof props.value !== "string") choices[formatPlacement(props.value)] = placementLabel(props.value);
-      return chooser(choices, { ...props, value: formatPlacement(props.value), change: props.enter });
-    },
+    control: (props) => field(props, placementSelect(props.id, props.value, props.enter)),
   };
 }
 
@@ -76,7 +90,7 @@ function placementChips(props: ControlProps<readonly Placement[]>, maxLength: nu
       <select class="add" aria-label="Add a placement" ?hidden=${value.length >= maxLength}
         .value=${live("")} @keydown=${openOnArrow} @change=${add}>
         <option value="">+ Add</option>
-        ${others.map(({ name, label, description }) => html`<option value=${name} title=${description}>${label}</option>`)}
+        ${groupedOptions(others)}
         ${offersAll ? html`<option value=${EVERY_PRESET}>Every preset</option>` : nothing}
         <option value=${OWN_PROGRAM}>Your own program…</option>
       </select>

@@ -2,15 +2,15 @@ import { css, html } from "lit";
 import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
 import { modelOptions } from "normlab";
-import { type Look, placementLabel, presets, swatch } from "../../kit/charts/index.ts";
+import { type Look, presets, swatch } from "../../kit/charts/index.ts";
 import {
   type ControlProps,
   field,
-  formatPlacement,
   inputOf,
   type Option,
   openOnArrow,
   parsePlacement,
+  placementSelect,
   segments,
   select,
   textInput,
@@ -95,14 +95,12 @@ function runRow(props: Props, run: RunSpec, index: number, { style }: Look) {
     changeCount(props, props.value.toSpliced(index, 1));
   };
 
-  const placements = Object.fromEntries(presets().map((preset) => [preset.name, preset.label]));
-  placements[formatPlacement(run.placement)] ??= placementLabel(run.placement);
   const place = (text: string) => edit({ placement: parsePlacement(text, name) });
   const inits = { "": "Shared", ...modelOptions.init.choices };
   return html`<div class="run-row" role="group" aria-label=${name}>
     ${swatch(style)}
     <div class="run-fields">
-      ${labelled("placement", "Placement", (id) => select(id, Object.entries(placements), formatPlacement(run.placement), place))}
+      ${labelled("placement", "Placement", (id) => placementSelect(id, run.placement, place))}
       ${labelled("init", "Initialisation", (id) => select(id, Object.entries(inits), run.init ?? "", override("init")))}
       ${box("rate", "Rate", props.settings.learningRate)} ${box("warmup", "Warm-up", props.settings.warmup)}
       ${ownOptions(props, run, index, edit)}
