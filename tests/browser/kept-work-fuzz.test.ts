@@ -34,6 +34,7 @@ const FIGURES: Record<string, [query: string, edits: Record<string, string[]>]> 
   init: ["layers=2&width=8&seeds=1&matrix-width=8", SIZES],
   precision: ["layers=2&width=8", SIZES],
   stability: ["width=8&context=4&steps=3&depths=1&rates=0.01", { steps: ["3", "4"], seed: ["0", "1"] }],
+  "stability&mode=study": ["width=8&context=4&batch-size=1&steps=3&depths=1&seeds=2", { steps: ["3", "4"] }],
   train: [`${MODEL}&steps=3&runs=pre`, { ...SIZES, steps: ["3", "5"] }],
 };
 
@@ -58,7 +59,10 @@ function expectKept(now: Seen, before: Seen): void {
   }
 }
 
-test.each(readdirSync(new URL("../../web/views", import.meta.url)))("nothing is lost in %s", async (view) => {
+// A view that has no row above fails here.
+const views = new Set([...readdirSync(new URL("../../web/views", import.meta.url)), ...Object.keys(FIGURES)]);
+
+test.each([...views])("nothing is lost in %s", async (view) => {
   const [query, edits] = FIGURES[view];
   const below = generator(SEED + [...view].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
   const pick = <T>(items: T[]) => items[below(items.length)];

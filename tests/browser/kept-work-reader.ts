@@ -24,13 +24,14 @@ export function installReader(): void {
   async function look(widget = figure()) {
     const inner = await settle(widget);
     const resultOf = ({ result = null } = {}) => {
-      // Keys come back from a file in another order, and a design may have been named since its race.
-      const plain = (key, value) =>
-        key === "placement" || ArrayBuffer.isView(value)
-          ? key === "placement" || Array.from(value)
-          : value?.constructor === Object
-            ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
-            : value;
+      const plain = (key, value) => {
+        // A design may have been named since its race, and a study that runs again is timed again.
+        if (/^placement$|seconds|^limits$/i.test(key)) return null;
+        if (ArrayBuffer.isView(value)) return Array.from(value);
+        // Keys come back from a file in another order.
+        const isRecord = value?.constructor === Object;
+        return isRecord ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b))) : value;
+      };
       return result && { json: JSON.stringify(result, plain), isFinished: result.finished !== false };
     };
     return {
