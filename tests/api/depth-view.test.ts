@@ -84,7 +84,7 @@ describe("a file that normlab saved", () => {
       const run = await trained(data);
       const use = await run.depthUse(run.heldOut());
       expectUse((await open(run.save())).shown, use);
-      if (data.task) expectUse((await open(lab.toSafetensors(run), "&chains=4")).shown, use);
+      expectUse((await open(lab.toSafetensors(run), "&chains=4")).shown, use);
     },
   );
 

@@ -1,11 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { limits, load } from "normlab";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { root } from "../../tools/run/paths.ts";
-import { cardAt, cardSays, pickFolder } from "../browser/checkpoint-cards.ts";
+import { act, cardAt, cardSays, pickFolder } from "../browser/checkpoint-cards.ts";
 import { accessibilityViolations, part, press, ready, useSite } from "../browser/harness.ts";
 import { writeSparseModel } from "./sparse-model.ts";
 
@@ -85,6 +85,19 @@ test("the view streams a model that is larger than the engine's memory, from bey
   await page.keyboard.press("Enter");
   expect((await ready(page)).result.models).toEqual([shown]);
   expect((await cardAt(page, "modelA", "loaded")).problem).toBeNull();
+});
+
+test("a streamed file that has moved is named, and is read once it is back", async () => {
+  const page = await site.open("embed.html?view=checkpoint&text=the&twin=false&skips=false&model-b=none");
+  const [file, elsewhere] = [join(large, "model.safetensors"), join(scratch, "moved")];
+  await pickFolder(page, "modelA", large);
+  await cardAt(page, "modelA", "loaded");
+  renameSync(file, elsewhere);
+  const card = await cardAt(page, "modelA", "failed").finally(() => renameSync(elsewhere, file));
+  expect(card).toMatchObject({ problem: expect.stringMatching(/^model.safetensors .* moved/), action: "Try again" });
+  await act(page, "modelA");
+  await cardAt(page, "modelA", "loaded");
+  expect((await ready(page)).result.models).toMatchObject([{ isStreamed: true }]);
 });
 
 test("the command sees the whole of a file of over 4 GiB", () => {

@@ -6,7 +6,7 @@ import { worstError } from "../api/checkpoint/compare.ts";
 import { readExpected } from "../api/checkpoint/files.ts";
 import { startHub } from "../api/checkpoint/local-hub.ts";
 import { act, cardAt, pickFiles } from "../browser/checkpoint-cards.ts";
-import { ready, useSite } from "../browser/harness.ts";
+import { press, ready, useSite } from "../browser/harness.ts";
 import { download, MODEL_FILES, python } from "./real-models.ts";
 
 const [GPT2, MINILM] = ["distilbert/distilgpt2", "sentence-transformers/all-MiniLM-L6-v2"];
@@ -42,4 +42,29 @@ test("the view reads real distilgpt2 from files and real MiniLM from a Hub, as t
     expect(twin.skips.outputChange).toHaveLength(6);
   }
   expect(caption).toMatch(/The first token, “The”, stands out: [^;]*; with random weights the largest is 1\.\d×/);
+});
+
+test("a reader moves GPT-2's norms, sees its guesses fall apart, undoes that, and finds its spare blocks", async () => {
+  const folder = await download("openai-community/gpt2");
+  const paths = MODEL_FILES.map((file) => join(folder, file));
+  const page = await site.open("embed.html?view=checkpoint&model-b=none&twin=false");
+  await pickFiles(page, "modelA", paths);
+  await cardAt(page, "modelA", "loaded");
+  const [original] = (await ready(page)).result.models;
+  const rightIn = ({ guesses, tokens }) =>
+    guesses.filter(([{ id }], position) => id === tokens.ids[position + 1]).length;
+
+  await press(page, "Move the norms behind the sums");
+  const [, moved] = (await ready(page)).result.models;
+  expect(moved.trained.profile.loss).toBeGreaterThan(original.trained.profile.loss + 3);
+  expect(rightIn(moved)).toBeLessThan(rightIn(original) / 2);
+  await press(page, "Undo");
+  expect((await ready(page)).result.models).toEqual([original]);
+
+  await page.goto(new URL("embed.html?view=depth&model-a=files&model-b=none", page.url()).href);
+  await pickFiles(page, "modelA", paths);
+  await cardAt(page, "modelA", "loaded");
+  const { result, caption } = await ready(page);
+  expect(caption).toMatch(/can spare any one of \d of its 12 blocks .* Silencing block 1 adds .* rests on \d+ tokens/);
+  expect(result.models[0].spare).not.toContain(0);
 });

@@ -12,15 +12,15 @@ function runCode({ card, files, heldOut }: Measured, settings: Settings): string
     const { declared, options } = withDataAsCode({ ...settings, autoplay: true }, [runOptions(settings, card)]);
     return [`${declared}const run = lab.train(${literal(options[0])});`, "for await (const _ of run);"];
   }
-  if (heldOut?.data === "text")
-    return [...filesCode(files), textCode(settings.text), "const run = await lab.resume(weights[0], { text });"];
-  if (heldOut?.step) return [...filesCode(files), "const run = await lab.resume(weights[0]);"];
+  const isText = heldOut?.data === "text";
+  const declared = [...filesCode(files), ...(isText ? [textCode(settings.text)] : [])];
+  if (heldOut?.step) return [...declared, `const run = await lab.resume(weights[0]${isText ? ", { text }" : ""});`];
   const chains = heldOut?.data === "chains" ? settings.chains : undefined;
-  const options = { task: heldOut?.data, chains, model: variable("config"), parameters: variable("parameters") };
+  const data = isText ? { text: variable("text") } : { task: heldOut?.data, chains };
   return [
-    ...filesCode(files),
+    ...declared,
     "const { config, parameters } = await lab.loadWeights(weights[0]);",
-    `const run = lab.train(${literal(options)});`,
+    `const run = lab.train(${literal({ ...data, model: variable("config"), parameters: variable("parameters") })});`,
   ];
 }
 

@@ -9,14 +9,14 @@ import type { HeldOut } from "./result.ts";
 /** Its updates are the share of the work that is done. */
 type Context = JobContext<number>;
 
-async function measureRun(run: TrainingRun<unknown>, { lab, signal }: Context) {
+async function measureRun(run: TrainingRun<unknown>, { lab, signal }: Context, update?: Context["update"]) {
   const batch = run.heldOut();
   const measured = await measureDepth({
     program: run.program,
     inputs: batch.inputs[0] ?? [],
     targets: batch.targets[0] ?? [],
     labels: labelsIn(run.text.vocabulary),
-    depthUse: () => run.depthUse(batch, { signal }),
+    depthUse: () => run.depthUse(batch, { signal, onProgress: ({ done, total }) => update?.(done / total) }),
     async lossUnder(program) {
       const rewired = run.rewire(program);
       return (await rewired.depthUse(batch, { only: [], signal }).finally(rewired.dispose)).loss;
@@ -45,6 +45,8 @@ export async function train(options: TrainOptions, context: Context) {
   }
 }
 
+const areAlike = (a: readonly string[], b: readonly string[]) => JSON.stringify(a) === JSON.stringify(b);
+
 /** A file of weights does not name its task, but each task has tokens of its own. */
 function taskOf(vocabulary: readonly string[], context: number, lab: Lab): Task | undefined {
   const model = { layers: 1, width: 2, heads: 1 };
@@ -56,7 +58,7 @@ function taskOf(vocabulary: readonly string[], context: number, lab: Lab): Task 
     const probe = lab.train(options);
     const { text } = probe;
     probe.dispose();
-    return String(text.vocabulary) === String(vocabulary);
+    return areAlike(text.vocabulary, vocabulary);
   })?.task;
 }
 
@@ -68,19 +70,22 @@ interface Saved {
 }
 
 async function runIn({ file, text, chains, context }: Saved, lab: Lab): Promise<TrainingRun<unknown> | undefined> {
-  const task = taskOf(await vocabularyOf(file), context, lab);
-  const isOfAnotherText = (error: unknown) => error instanceof NormlabError && error.path === "text";
-  if ((await headerOf(file))?.run)
-    return lab
-      .resume(file, task ? {} : { text })
-      .catch((error) => (isOfAnotherText(error) ? undefined : Promise.reject(error)));
-  if (!task) return undefined;
+  const vocabulary = await vocabularyOf(file);
+  const task = taskOf(vocabulary, context, lab);
+  if (!task && !areAlike(lab.describeText(text).vocabulary, vocabulary)) return undefined;
+  if ((await headerOf(file))?.run) return lab.resume(file, task ? {} : { text });
   const { config: model, parameters } = await lab.loadWeights(file);
-  return lab.train({ task, ...(task === "chains" && { chains }), model, parameters });
+  return lab.train({ ...(task ? { task } : { text }), ...(task === "chains" && { chains }), model, parameters });
 }
+
+/** A run may be of another text with the same characters, and a model that can be held may be too large to train. */
+const isOutOfReach = (error: unknown) =>
+  error instanceof NormlabError && (error.path === "text" || error.code === "limit");
 
 /** Measures a file that normlab saved on its held-out data. Null where that is not at hand. */
 export async function measureSaved(saved: Saved, context: Context) {
-  const run = await namingFiles({ weights: [saved.file] }, () => runIn(saved, context.lab));
-  return run ? measureRun(run, context).finally(run.dispose) : null;
+  const run = await namingFiles({ weights: [saved.file] }, () =>
+    runIn(saved, context.lab).catch((error) => (isOutOfReach(error) ? undefined : Promise.reject(error))),
+  );
+  return run ? measureRun(run, context, context.update).finally(run.dispose) : null;
 }
