@@ -127,6 +127,20 @@ def gradients(model: Transformer, batch: Batch) -> dict[str, Tensor]:
     return dict(zip(model.parameters, gradients_of(loss, list(model.parameters.values()))))
 
 
+def all_streams_gradient(model: Transformer, batch: Batch) -> dict[str, list[Tensor]]:
+    """Only a model that leaves x unread at some boundary has this field."""
+    trace, loss = run(model, batch)
+    of_x = torch.autograd.grad(loss, trace.boundaries, allow_unused=True, retain_graph=True)
+    if not all(trace.streams) or all(gradient is not None for gradient in of_x):
+        return {}
+
+    def summed(streams: list[Tensor]) -> Tensor:
+        gradients = torch.autograd.grad(loss, streams, retain_graph=True)
+        return torch.cat([each.flatten(2) for each in gradients], -1).unflatten(-1, (-1, model.config.width)).sum(-2)
+
+    return {"allStreamsGradient": [summed(streams).norm() for streams in trace.streams]}
+
+
 def profile(model: Transformer, batch: Batch) -> dict[str, object]:
     trace, loss = run(model, batch)
     stream, by_name = trace.boundaries, gradients(model, batch)
@@ -149,6 +163,7 @@ def profile(model: Transformer, batch: Batch) -> dict[str, object]:
         "streamVariance": [variance(x) for x in stream],
         "predictedVariance": [variance(stream[0]) + done * branch_variance for done in updates_so_far],
         "streamGradient": [gradient.norm() for gradient in gradients_of(loss, stream)],
+        **all_streams_gradient(model, batch),
         "tokenSimilarity": [token_similarity(x) for x in stream],
         "turn": [F.cosine_similarity(x, y, dim=-1).acos().mean() for x, y in zip(stream, stream[1:])],
         "attentionUpdate": of_first(magnitude, trace.updates, "attention"),

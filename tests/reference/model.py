@@ -47,6 +47,8 @@ class Config:
 @dataclass
 class Trace:
     boundaries: list[Tensor] = field(default_factory=list)  # the stream before the first block and after each block
+    # At each boundary, the streams that x only sums up, if any: each alone, or stacked in front of the channels.
+    streams: list[list[Tensor]] = field(default_factory=list)
     # By the sublayer's name, such as "blocks.0.attention":
     updates: dict[str, Tensor] = field(default_factory=dict)  # what it added to the skip path
     scores: dict[str, Tensor] = field(default_factory=dict)  # masked ones are -inf
@@ -79,8 +81,9 @@ class Transformer:
         self.starts[name] = [float(each) for each in start] if is_list else float(start)
         return self.parameter(name, len(start) if is_list else size)
 
-    def boundary(self, x: Tensor) -> None:
+    def boundary(self, x: Tensor, *streams: Tensor) -> None:
         self.trace.boundaries.append(x)
+        self.trace.streams.append(list(streams))
 
     def update(self, sublayer: str, x: Tensor) -> Tensor:
         self.trace.updates[sublayer] = x

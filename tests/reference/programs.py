@@ -119,13 +119,18 @@ class Words:
             **{word: getattr(self, word) for word in methods},
         }
 
+    def boundary(self) -> None:
+        """The programs of cases.py that have a list of streams call it xs."""
+        streams = dict.fromkeys(value.tensor for value in self.names.get("xs", []))
+        self.model.boundary(self.names["x"].tensor, *streams)
+
     def blocks(self, layers: int) -> Iterator[int]:
-        self.model.boundary(self.names["x"].tensor)
+        self.boundary()
         for block in range(layers):
             self.prefix = f"blocks.{block}."
             self.updates.clear()
             yield block
-            self.model.boundary(self.names["x"].tensor)
+            self.boundary()
         self.prefix = ""
         self.updates.clear()
 

@@ -103,8 +103,8 @@ type DynamicConnections = Callable[[Transformer, str, int, Tensor], tuple[Tensor
 
 def four_streams(model: Transformer, x: Tensor, connections: DynamicConnections) -> tuple[Tensor, Tensor]:
     """Returns the last streams and their mean, which the profile follows."""
-    model.boundary(x)
     hidden = x[..., None, :].expand(-1, -1, RATE, -1)
+    model.boundary(x, hidden)
     for index, block in blocks(model):
         for position, sublayer in enumerate(("attention", "ffn")):
             read, mix, write = connections(model, block, 2 * index + position, hidden)
@@ -115,7 +115,7 @@ def four_streams(model: Transformer, x: Tensor, connections: DynamicConnections)
             model.update(name, written[..., 0, :])
             hidden = written + mix.mT @ hidden
         mean = hidden.mean(-2)
-        model.boundary(mean)
+        model.boundary(mean, hidden)
     return hidden, mean
 
 
