@@ -9,10 +9,10 @@ export { array as list, boolean, type InferOutput as TypeOf, nullable, optional,
 export const object = v.looseObject as unknown as typeof v.object;
 
 /**
- * For a type that the module describes, of which a figure reads these `fields`: `fromModule<Monitor>()({ … })`. It
- * compiles only if every value of that type passes.
+ * For a type that the module or the kit describes, of which a figure reads these `fields`: `partOf<Monitor>()({ … })`.
+ * It compiles only if every value of that type passes.
  */
-export const fromModule =
+export const partOf =
   <Type>() =>
   <Fields extends v.ObjectEntries>(
     fields: Fields & (Type extends v.InferOutput<v.ObjectSchema<Fields, undefined>> ? unknown : never),
@@ -42,7 +42,7 @@ export const placement = v.union([
   v.strictObject({ program: v.string(), name: v.optional(text) }),
 ]);
 export const overflow = { overflowLayer: v.nullable(number) };
-export const guess = v.looseObject({ ...each(number, "id", "probability"), label: text });
+export const guess = object({ ...each(number, "id", "probability"), label: text });
 export const verdict = v.picklist(["learning", "stalled", "diverged"]);
 
 /** Files of release 38349db give an operation no class and no label. These are its verbs, but for the curves. */
@@ -74,7 +74,7 @@ const operation = operationWith<Operation>({
   ...each(number, "factor", "offset", "line", "column"),
   inside: v.optional(v.array(text)),
 });
-export const schematic = fromModule<Schematic>()({
+export const schematic = partOf<Schematic>()({
   operations: v.array(operation),
   ...each(numbers, "stageEnds", "boundaries"),
   output: number,

@@ -35,8 +35,8 @@ export interface View<Options extends OptionTable = OptionTable, Result = unknow
   cost(settings: SettingsOf<Options>, lab: Lab): number;
   /** Runs to the end. A result is plain data: it becomes the element's `result` and the JSON file. */
   compute(settings: SettingsOf<Options>, computation: Computation<Result>): Promise<Result>;
-  /** All of a result that `present` reads (see shapes.ts). */
-  shape: GenericSchema;
+  /** All of a result that `present` reads. `Result` is inferred from it (see shapes.ts). */
+  shape: GenericSchema<unknown, Result>;
   /**
    * Turns a partial or final result into a figure. `settings` are those that the result was computed from, with the
    * current values of `redrawOnly` options. It runs at every redraw, so keep it cheap. `change` is for a click in a panel.

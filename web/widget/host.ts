@@ -3,9 +3,9 @@ import type { Compute, Controller, Downloads, Figure, ViewHost, Work } from "../
 import { type Progress, Runner } from "../kit/runner.ts";
 import { pool } from "../workers/pool.ts";
 import { createWork } from "../workers/work.ts";
-import type { FigureHistory } from "./figure-history.ts";
+import type { FigureHistory } from "./history/figure-history.ts";
+import type { Results, Shown } from "./history/results.ts";
 import { inReadersWords } from "./refusals.ts";
-import type { Results, Shown } from "./results.ts";
 import { needsComputing, type Schema, type Values } from "./settings/settings.ts";
 
 export type Status =

@@ -1,7 +1,7 @@
 import { kebabCase } from "../kit/index.ts";
+import type { Shown } from "./history/results.ts";
 import type { Host } from "./host.ts";
 import type { NormLabElement } from "./index.ts";
-import type { Shown } from "./results.ts";
 import type { Texts } from "./settings/choices.ts";
 import type { Subject } from "./share/subject.ts";
 

@@ -6,7 +6,7 @@ import * as is from "../shapes.ts";
 
 export type Stuck = Pick<RunVerdict, "stuck" | "cannotLearn">;
 
-const call = is.fromModule<StuckCall>()({
+const call = is.partOf<StuckCall>()({
   ...is.each(is.text, "verb", "class", "reason"),
   line: is.number,
   block: is.nullable(is.number),

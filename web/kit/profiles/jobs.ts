@@ -1,6 +1,7 @@
 import { findings, type Lab, type Profile, type XiongProfile } from "normlab";
 import type { JobContext } from "../work.ts";
-import { MEASURED, type Measures, type Run, type Trial } from "./run.ts";
+import type { Measures, Run } from "./run.ts";
+import { MEASURED, type Trial } from "./trial.ts";
 
 function average(lab: Lab, profiles: Profile[]): Pick<Run, "mean" | "std"> {
   const update = lab.meanAndStd(profiles.map(({ updateSize }) => [updateSize]));

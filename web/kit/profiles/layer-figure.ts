@@ -17,8 +17,9 @@ import {
 import type { Fact, Panel, Table } from "../index.ts";
 import { tableOf } from "../numbers-shown.ts";
 import { type Field, fieldOf, type WithField } from "../result-field.ts";
-import { MEASURED, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
 import { allStreamsNote, streamGradientField } from "./stream-gradient.ts";
+import { MEASURED } from "./trial.ts";
 import { withPlacement } from "./trials.ts";
 
 export type LabelledRun = WithField<Run> & Look;

@@ -1,23 +1,5 @@
-import type { Placement, TextModelConfig } from "normlab";
 import * as is from "../shapes.ts";
-
-/** One model to profile over several seeds: on `text`, or without one in the paper's simplified set-up. */
-export interface Trial {
-  model: TextModelConfig & { placement: Placement; layers: number; width: number; context: number };
-  text?: string;
-  batchSize: number;
-  seed: number;
-  seeds: number;
-}
-
-export const MEASURED = [
-  "stream",
-  "meanSquare",
-  "streamGradient",
-  "tokenSimilarity",
-  "weightGradient",
-  "downGradient",
-] as const;
+import { MEASURED } from "./trial.ts";
 
 const measures = is.object({
   ...is.each(is.numbers, ...MEASURED),

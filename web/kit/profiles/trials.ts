@@ -1,7 +1,8 @@
 import { sum } from "d3-array";
 import type { Lab, Placement } from "normlab";
 import { type Computation, formatPlacement, jobsIn, literal, secondsOfModel, textCode, variable } from "../index.ts";
-import { MEASURED, type Run, type Trial } from "./run.ts";
+import type { Run } from "./run.ts";
+import { MEASURED, type Trial } from "./trial.ts";
 
 const jobs = jobsIn<typeof import("./jobs.ts")>("profiles");
 

@@ -2,7 +2,8 @@ import type { Lab } from "normlab";
 import { type Computation, jobsIn } from "../../kit/index.ts";
 import { secondsOfSnapshots } from "../../kit/snapshots/options.ts";
 import { runOptions, type Settings, stepsOf } from "./options.ts";
-import { type Result, requireFewMaps } from "./result.ts";
+import type { Result } from "./result.ts";
+import { requireFewMaps } from "./sizes.ts";
 
 export const jobs = jobsIn<typeof import("./jobs.ts")>("attention");
 

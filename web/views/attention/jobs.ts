@@ -2,7 +2,8 @@ import { type AttentionInside, defaultText, NormlabError, type TrainingRun, type
 import { record } from "../../kit/snapshots/record.ts";
 import { characterIds } from "../../kit/training/characters.ts";
 import type { JobContext } from "../../kit/work.ts";
-import { MOST_TOKENS, type Moment, type Result, requireFewMaps } from "./result.ts";
+import type { Moment, Result } from "./result.ts";
+import { MOST_TOKENS, requireFewMaps } from "./sizes.ts";
 
 /** The maps are most of a result, and three decimals are more than a colour can show. */
 function rounded({ heads, similarity }: AttentionInside): AttentionInside {

@@ -13,7 +13,7 @@ import { pointerOption, snapshotOptions } from "../../kit/snapshots/options.ts";
 import { frameSteps } from "../../kit/snapshots/record.ts";
 import { learningRateOption, trainingOptions } from "../../kit/training/options.ts";
 import { dataOf } from "../../kit/training/overrides.ts";
-import { MOST_TOKENS, NUMBERS_KEPT, numbersInFrame } from "./result.ts";
+import { MOST_TOKENS, NUMBERS_KEPT, numbersInFrame } from "./sizes.ts";
 
 const model = modelOptions({ width: 32, heads: 2, context: 32 });
 const { task, chains, steps, positions, context, warmup, batchSize } = trainingOptions({ steps: 400, batchSize: 8 });

@@ -1,10 +1,4 @@
-import { NormlabError, type ResolvedConfig } from "normlab";
 import * as is from "../../kit/shapes.ts";
-
-/** More would be too small to label. */
-export const MOST_TOKENS = 48;
-/** In all the pictures of one result. */
-export const NUMBERS_KEPT = 4e6;
 
 const grid = is.list(is.numbers);
 const moment = is.object({
@@ -26,14 +20,3 @@ export const shape = is.object({
   frames: is.list(moment),
 });
 export type Result = is.TypeOf<typeof shape>;
-
-type Sizes = Pick<ResolvedConfig, "layers" | "heads" | "context">;
-
-export const numbersInFrame = ({ layers, heads, context }: Sizes) =>
-  layers * (heads + 1) * Math.min(context, MOST_TOKENS) ** 2;
-
-export function requireFewMaps(sizes: Sizes, frames: number): void {
-  if (frames * numbersInFrame(sizes) <= NUMBERS_KEPT) return;
-  const problem = `${sizes.layers} layers of ${sizes.heads} heads make too many maps to keep. Use fewer of either.`;
-  throw new NormlabError("invalid-argument", problem);
-}

@@ -1,45 +1,72 @@
-import type { NormGain, PretrainedProfile, SkipEffects } from "normlab";
-import type { Guess } from "../../kit/checkpoints/depth.ts";
+import type { NormGain } from "normlab";
 import type { ModelFacts } from "../../kit/checkpoints/open-model.ts";
-import type { ModelKey } from "../../kit/checkpoints/options.ts";
-import type { Tokens } from "../../kit/checkpoints/tokenizer.ts";
+import { MODEL_KEYS } from "../../kit/checkpoints/options.ts";
+import * as is from "../../kit/shapes.ts";
 import type { Settings } from "./options.ts";
 
-type Later =
-  "medianStream" | "firstStream" | "largestChannels" | "medianEntry" | "firstTokenAttention" | "largestWriter";
+const byLayer = is.each(is.numbers, "stream", "streamGradient", "attentionUpdate", "ffnUpdate", "turn");
+const entry = is.object(is.each(is.number, "channel", "token", "value"));
 
 /** Here and below, a field is optional because the first release's saved results lack it. */
-export interface Measurement {
-  profile: Omit<PretrainedProfile, Later> & Partial<Pick<PretrainedProfile, Later>>;
+const profile = is.object({
+  ...byLayer,
+  tokenStream: is.list(is.numbers),
+  loss: is.number,
+  ...is.each(is.optional(is.numbers), "medianStream", "firstStream", "medianEntry", "allStreamsGradient"),
+  largestChannels: is.optional(is.list(is.list(entry))),
+  largestWriter: is.optional(
+    is.list(is.nullable(is.object({ ...is.each(is.number, "block", "value"), sublayer: is.text }))),
+  ),
+  firstTokenAttention: is.optional(is.list(is.numbers)),
+});
+
+const measurement = is.object({
+  profile,
   /** Null until the blocks have been skipped. */
-  skips: SkipEffects | null;
-}
+  skips: is.nullable(is.object(is.each(is.numbers, "outputChange", "loss"))),
+});
+export type Measurement = is.TypeOf<typeof measurement>;
 
 /** A block and one of its heads, from 0. */
-export interface Focus {
-  block: number;
-  head: number;
-}
+const focus = is.object(is.each(is.number, "block", "head"));
+export type Focus = is.TypeOf<typeof focus>;
 
-export interface ModelResult extends ModelFacts {
-  card?: ModelKey;
+const measured = is.object({
+  card: is.optional(is.oneOf(MODEL_KEYS)),
   /** Only of a model that was measured under a rewiring. It has no twin, and no `wiring` to draw. */
-  rewiring?: string;
-  tokens: Tokens;
-  trained: Measurement;
+  rewiring: is.optional(is.text),
+  tokens: is.object({ ids: is.numbers, labels: is.list(is.text), truncated: is.boolean() }),
+  trained: measurement,
   /** `[position]`: the likeliest next tokens. Empty for a model without a head. */
-  guesses?: Guess[][];
-  normGains?: Record<string, NormGain>;
+  guesses: is.optional(is.list(is.list(is.guess))),
+  normGains: is.optional(is.byName(is.partOf<NormGain>()({ rms: is.number }))),
   /** `weights[query][key]` are empty in a block without attention. Null while it is still to come. */
-  attention?: (Focus & { weights: number[][] }) | null;
+  attention: is.optional(is.nullable(is.object({ ...focus.entries, weights: is.list(is.numbers) }))),
   /** The same architecture with random weights; null where that is off or still to come. */
-  twin: Measurement | null;
-}
+  twin: is.nullable(measurement),
+});
+export type ModelResult = ModelFacts & is.TypeOf<typeof measured>;
 
-export interface Result {
-  /** Those of the two models that are loaded, each followed by its rewiring if it has one. */
-  models: ModelResult[];
-}
+const model = is.partOf<ModelResult>()({
+  ...measured.entries,
+  ...is.each(is.text, "name", "objective", "modelType"),
+  url: is.nullable(is.text),
+  isStreamed: is.optional(is.boolean()),
+  tokenizerDoubt: is.optional(is.nullable(is.text)),
+  start: is.optional(is.object({ known: is.boolean(), description: is.text })),
+  weightFiles: is.list(is.text),
+  config: is.object({
+    ...is.each(is.number, "layers", "vocab"),
+    ...is.each(is.boolean(), "causal", "embeddingNorm"),
+    placement: is.placement,
+    norm: is.oneOf(["layer", "rms", "dyt"]),
+  }),
+  wiring: is.optional(is.schematic),
+});
+
+/** Those of the two models that are loaded, each followed by its rewiring if it has one. */
+export const shape = is.object({ models: is.list(model) });
+export type Result = is.TypeOf<typeof shape>;
 
 /** Without the measurements that have been turned off since they were taken. */
 export function askedFor(known: ModelResult, { twin, skips }: Settings): ModelResult {

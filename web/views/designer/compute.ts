@@ -1,6 +1,6 @@
 import type { Lab, Placement } from "normlab";
 import { type Computation, formatPlacement, jobsIn, modelConfig } from "../../kit/index.ts";
-import type { Trial } from "../../kit/profiles/run.ts";
+import type { Trial } from "../../kit/profiles/trial.ts";
 import { costOfTrials, runTrials } from "../../kit/profiles/trials.ts";
 import { designOf, mistakeIn } from "./design.ts";
 import type { Settings } from "./options.ts";

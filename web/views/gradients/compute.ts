@@ -1,6 +1,7 @@
 import type { Lab, Placement } from "normlab";
 import { type Computation, is, modelConfig } from "../../kit/index.ts";
-import { type Measures, type Run, runShape, type Trial } from "../../kit/profiles/run.ts";
+import { type Measures, type Run, runShape } from "../../kit/profiles/run.ts";
+import type { Trial } from "../../kit/profiles/trial.ts";
 import { runTrials, withPlacement } from "../../kit/profiles/trials.ts";
 import { type Field, fieldOf } from "../../kit/result-field.ts";
 import type { Settings } from "./options.ts";

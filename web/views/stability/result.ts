@@ -2,7 +2,7 @@ import type { PlacementComparison, StabilityCell, StudyProgress, StudyResult } f
 import { is } from "../../kit/index.ts";
 import { guessesShape } from "../../kit/training/guesses.ts";
 
-const cell = is.fromModule<StabilityCell>()({
+const cell = is.partOf<StabilityCell>()({
   placement: is.placement,
   ...is.each(is.number, "index", "panel", "learningRate", "value"),
   ...is.each(is.number, "finalLoss", "heldOutLoss", "letterFrequencyLoss"),
@@ -38,9 +38,9 @@ const studyRun = is.object({
   ...is.each(is.optional(is.numbers), "folds", "silencingCosts"),
 });
 
-const progress = is.fromModule<StudyProgress>()(is.each(is.number, "left", "secondsDone", "secondsLeft"));
+const progress = is.partOf<StudyProgress>()(is.each(is.number, "left", "secondsDone", "secondsLeft"));
 
-const study = is.fromModule<StudyResult>()({
+const study = is.partOf<StudyResult>()({
   ...is.each(is.text, "engine", "finding", "method"),
   limits: is.list(is.text),
   data: is.object({ kind: is.text }),
@@ -57,7 +57,7 @@ export const shape = is.object({
   cells: is.list(cell),
   finished: is.boolean(),
   /** In a finished comparison. */
-  comparison: is.nullable(is.fromModule<PlacementComparison>()({ ranking, summary: is.text })),
+  comparison: is.nullable(is.partOf<PlacementComparison>()({ ranking, summary: is.text })),
   /** In a finished league table: the measured time of a training step, for each placement. */
   stepSeconds: is.optional(is.numbers),
   study: is.optional(study),

@@ -6,7 +6,7 @@ import { guessesShape } from "../../kit/training/guesses.ts";
 
 const step = is.number;
 
-const monitor = is.fromModule<{ step: number } & Monitor>()({
+const monitor = is.partOf<{ step: number } & Monitor>()({
   step,
   ...is.each(is.numbers, "stream", "streamGradient", "tokenSimilarity", "weightGradient", "updateRatio"),
   ...is.each(is.numbers, "maxAttentionLogit", "attentionEntropy"),

@@ -1,5 +1,5 @@
+import { type TabSlot, tabSlot } from "../history/tab-storage.ts";
 import type { NormLabPredictElement } from "../index.ts";
-import { type TabSlot, tabSlot } from "../tab-storage.ts";
 import { create, idOf, Prompt } from "./prompt.ts";
 
 /** A question with a list of choices, whose verdict can stand after the figure that settles it. */

@@ -3,7 +3,7 @@ import { NormlabError } from "normlab";
 import * as v from "valibot";
 import { type Draft, problemText, quoteText } from "../../kit/index.ts";
 import { textOf } from "../../kit/inputs/files.ts";
-import type { Shown } from "../results.ts";
+import type { Shown } from "../history/results.ts";
 import { FORMAT_VERSION, readSettings, type Schema, schemaOf, spellOut } from "../settings/settings.ts";
 import { type ComputedFigure, version } from "./computed-figure.ts";
 

@@ -1,9 +1,9 @@
 // The part of a figure's history that outlasts a reload: the reader's settings and typed text.
 import crc32 from "crc-32";
 import * as v from "valibot";
+import { OBSERVED_ATTRIBUTES } from "../settings/attributes.ts";
+import { draftsShape } from "../share/saved.ts";
 import type { Entry, FigureHistory } from "./figure-history.ts";
-import { OBSERVED_ATTRIBUTES } from "./settings/attributes.ts";
-import { draftsShape } from "./share/saved.ts";
 import { tabSlot } from "./tab-storage.ts";
 
 const storedShape = v.object({

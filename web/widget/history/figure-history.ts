@@ -1,7 +1,7 @@
-import { History } from "../kit/history.ts";
-import type { Draft, Drafts } from "../kit/index.ts";
+import { History } from "../../kit/history.ts";
+import type { Draft, Drafts } from "../../kit/index.ts";
+import type { Choices } from "../settings/choices.ts";
 import { Results } from "./results.ts";
-import type { Choices } from "./settings/choices.ts";
 
 /** All that the reader has made of a figure at one moment. */
 export interface Entry extends Choices {

@@ -1,5 +1,5 @@
 import type { Build } from "normlab";
-import { needsComputing, type Schema, type Values } from "./settings/settings.ts";
+import { needsComputing, type Schema, type Values } from "../settings/settings.ts";
 
 /** How many results a reader can go back to without computing. */
 const MOST_KEPT = 24;
