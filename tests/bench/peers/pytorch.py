@@ -13,7 +13,6 @@ import time
 import torch
 from torch import nn
 from torch.nn import functional as F
-
 from wirings import WIRINGS
 
 

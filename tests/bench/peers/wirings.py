@@ -1,4 +1,4 @@
-"""The presets that are timed in PyTorch. Each works on all its streams or sources at once, as its authors' code does."""
+"""The presets that are timed in PyTorch. Each works on all its streams or sources at once, as published code does."""
 
 import math
 
