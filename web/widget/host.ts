@@ -262,7 +262,8 @@ export class Host implements ViewHost<Values, unknown> {
       if (this.controller.update) this.controller.update(kept, mayRestart);
       else if (kept) this.ready(kept);
       else this.compute(view.compute);
-      if (view.controller) this.refresh();
+      // Charts of an outdated result would come out the same, and would hold up the next keystroke.
+      if (view.controller) this.#report(this.status, !this.stale);
     } catch (error) {
       this.fail(error);
     }

@@ -17,11 +17,13 @@ export interface Design {
 /** What the engine has against a program's text at these sizes. */
 export function mistakeIn(lab: Lab, placement: Placement, { layers, width }: Sizes): NormlabError | null {
   try {
-    if (isProgram(placement)) lab.circuit(placement, { layers, width });
+    // This lowers the program as `lab.circuit` does, but takes a sixth of the time, since it hands back so little.
+    if (isProgram(placement)) lab.wiring(placement, { layers, width });
     return null;
   } catch (error) {
-    if (error instanceof NormlabError) return error;
-    throw error;
+    if (!(error instanceof NormlabError)) throw error;
+    const isBeyondTheEquation = error.code === "unsupported";
+    return isBeyondTheEquation ? null : error;
   }
 }
 
