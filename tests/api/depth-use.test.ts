@@ -1,6 +1,6 @@
 // Each answer is held against the long way round: another model, with its weights changed by hand.
 import { mean, range, sum } from "d3-array";
-import { findings } from "normlab";
+import { findings, load } from "normlab";
 import { describe, expect, test } from "vitest";
 import { tiny } from "./checkpoint/files.ts";
 import { simd as lab } from "./engines.ts";
@@ -152,6 +152,16 @@ test("a block that does nothing has no update to change, and nothing to swap", a
   expect(effect[0].map(Number.isNaN)).toEqual([true, false, true, false]);
   expect(swapped.map(Number.isNaN)).toEqual([false, true, true]);
   expect(silenced[2]).toBe(loss);
+});
+
+test("the lens does not hold every layer's logits", async () => {
+  const [vocab, tokens] = [30_000, 64];
+  const fresh = await load({ build: "simd" });
+  using model = fresh.createModel({ vocab, context: tokens, layers: 8, width: 4, heads: 1 });
+  const before = fresh.memory().reserved;
+  const { guesses } = await model.depthUse({ inputs: [range(tokens)], targets: [range(tokens)] }, { only: ["lens"] });
+  expect(guesses.flat()).toHaveLength(9 * tokens);
+  expect(fresh.memory().reserved - before).toBeLessThan(2 * vocab * tokens * Float32Array.BYTES_PER_ELEMENT);
 });
 
 test("predictions are the softmax's largest, the likeliest first", () => {

@@ -3,7 +3,7 @@ import { openAsBlob, readFileSync } from "node:fs";
 import { load } from "normlab";
 import { download } from "../models/real-models.ts";
 import type { Report } from "./support/report.ts";
-import { interleave, quick } from "./support/timing.ts";
+import { cpuClock, interleave, quick } from "./support/timing.ts";
 
 const TOKENS = quick ? 8 : 64;
 const batch = { inputs: [Array.from({ length: TOKENS }, (_, position) => 1000 + 199 * position)] };
@@ -37,7 +37,7 @@ export default async function (report: Report) {
   product._prepare(0, TOKENS, width, hidden);
   const ms = await interleave(
     { depthUse: () => model.depthUse(batch), product: product._runKernel },
-    { rounds: 3, turnMs: 1000 },
+    { rounds: 3, turnMs: 1000, clock: cpuClock },
   );
   const needed = (ms.product * flopsNeeded(model.config)) / (2 * TOKENS * width * hidden);
   report.table(`GPT-2 on ${TOKENS} tokens`, [{ "depthUse, s": ms.depthUse / 1000, "its products, s": needed / 1000 }]);

@@ -138,7 +138,7 @@ describe("a rewiring in the link", () => {
     };
     const { caption } = schema.view.present({ models: [{ ...result.models[0], trained: skewed }] }, settings, () => {});
     expect(caption).toMatch(
-      /Skipping block 1 adds most to the loss, 1\.00\. On these \d+ predictions, 1 of the \d \(2\) can/,
+      /Skipping block 1 adds most to the loss, 1\.00, and 1 of the \d \(2\) can .* rests on 7 tokens, too few/,
     );
     const sizes = trained.profile.largestChannels.map(([{ value }]) => Math.abs(value));
     const { block, sublayer } = trained.profile.largestWriter[sizes.indexOf(Math.max(...sizes))];

@@ -30,6 +30,10 @@ export interface Subject {
 /** The lens's guesses would otherwise be most of a result. */
 export const LENS_TOKENS = 128;
 
+/** On fewer tokens, chance alone moves a block's cost by about as much as a spare block may cost. */
+export const fewTokensCaveat = (tokens: number) =>
+  tokens < 200 ? ", too few to rank blocks whose costs are close" : "";
+
 export const labelled = (labels: Subject["labels"]) => (guess: Prediction) => ({
   ...guess,
   label: labels([guess.id]).join(""),

@@ -1,9 +1,9 @@
 // What a model expects after each token of the sentence.
-import { formatPercent } from "../../kit/charts/index.ts";
+import { formatNumber, formatPercent } from "../../kit/charts/index.ts";
 import { wordGrid } from "../../kit/charts/word-grid.ts";
 import type { Panel } from "../../kit/index.ts";
 import type { Shown } from "./lines.ts";
-import { guessFinding } from "./story.ts";
+import { guessFinding, hasLoss } from "./story.ts";
 
 const RANKS = ["Likeliest", "Second", "Third"];
 const BANDS = 4;
@@ -21,9 +21,11 @@ export function guessPanels(models: Shown[]): Panel[] {
             { label: "After", of: rewired, rank: 0 },
           ]
         : RANKS.map((label, rank) => ({ label, of: model, rank }));
+      const lossOf = ({ trained }: Shown) => formatNumber(trained.profile.loss, 3);
+      const losses = rewired && hasLoss(model) ? ` (loss ${lossOf(model)}, then ${lossOf(rewired)})` : "";
       const guessesAt = (row: number, token: number) => rows[row]?.of.guesses?.[token] ?? [];
       return {
-        title: `${name}: its guess at each next token${rewired ? ", before and after rewiring" : ""}`,
+        title: `${name}: its guess at each next token${rewired ? `, before and after rewiring${losses}` : ""}`,
         summary: [model, rewired ?? []].flat().map(guessFinding).join(" "),
         holdsAxis: false,
         finePrint: true,

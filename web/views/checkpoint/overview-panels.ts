@@ -101,7 +101,7 @@ export function gradientPanels(models: Shown[], log: boolean): Panel[] {
         x: layerAxis([model]),
         y: { label: "Gradient of the stream", log, min: 0 },
         series: withTwin(model, ({ profile }) => profile.allStreamsGradient ?? profile.streamGradient, {
-          label: "Trained",
+          label: model.original ? "Rewired" : "Trained",
         }).map((line, index) => (index === 0 ? line : { ...line, label: "Random" })),
       }),
   }));

@@ -9,7 +9,9 @@ import {
   formatRanges,
   placementLabel,
   plural,
+  sentences,
 } from "../../kit/charts/index.ts";
+import { fewTokensCaveat } from "../../kit/checkpoints/depth.ts";
 import { allStreamsNote } from "../../kit/profiles/stream-gradient.ts";
 import { normSeries } from "./norms.ts";
 import type { Measurement, ModelResult } from "./result.ts";
@@ -113,9 +115,12 @@ function spareFinding(
   const [costliest] = ranked;
   if (!costliest) return "";
   const blocks = formatRanges(spare.map((block) => block + 1));
-  const some = spare.length > 0 ? `${spare.length} of the ${config.layers} (${blocks}) can each` : "no block can";
-  const evidence = `On these ${plural(tokens.ids.length - 1, "prediction")}`;
-  return `Skipping block ${costliest.block + 1} adds most to the loss, ${formatFixed(costliest.cost)}. ${evidence}, ${some} go for under ${within}.`;
+  const some = spare.length > 0 ? `${spare.length} of the ${config.layers} (${blocks}) can each` : "none can";
+  const count = tokens.ids.length - 1;
+  return sentences(
+    `Skipping block ${costliest.block + 1} adds most to the loss, ${formatFixed(costliest.cost)}, and ${some} go for under ${within}.`,
+    `That rests on ${plural(count, "token")}${fewTokensCaveat(count)}.`,
+  );
 }
 
 export function skipFinding(model: ModelResult): string {

@@ -1,9 +1,10 @@
-import { mean } from "d3-array";
-import { html, nothing } from "lit";
+import { max, mean } from "d3-array";
+import { css, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
 import { areSame, Cards } from "../../kit/checkpoints/cards.ts";
 import { MODEL_KEYS, type ModelKey } from "../../kit/checkpoints/options.ts";
 import { needsRow, workRow } from "../../kit/checkpoints/work-row.ts";
-import type { Controller, ViewHost } from "../../kit/index.ts";
+import { type Controller, inputOf, type ViewHost } from "../../kit/index.ts";
 import { options, type Settings } from "./options.ts";
 import type { Result } from "./result.ts";
 import { Side } from "./side.ts";
@@ -12,6 +13,10 @@ const introduction = html`<p class="introduction">
   Train or load a model to see how much of its depth it uses: the loss without each block, how far each block turns the
   stream and changes the later ones, and what the model would guess if it stopped at each layer.
 </p>`;
+
+export const controllerStyles = css`
+  .lens-from { display: flex; align-items: center; gap: 12px; max-width: 30rem; white-space: nowrap; }
+`;
 
 export class DepthController implements Controller<Result> {
   readonly #cards: Cards;
@@ -52,6 +57,16 @@ export class DepthController implements Controller<Result> {
   above() {
     const isEmpty = !this.host.result && !this.host.progress;
     return html`${this.#cards.render((card) => this.#workOn(card))} ${isEmpty ? introduction : nothing}`;
+  }
+
+  below() {
+    const { host } = this;
+    const count = max(host.result?.models ?? [], ({ guesses }) => guesses.at(-1)?.length) ?? 0;
+    if (count < 2 || !host.offers("lensFrom")) return html``;
+    const move = (event: Event) => host.change({ lensFrom: inputOf(event).valueAsNumber });
+    return html`<label class="lens-from note">${options.lensFrom.label}
+      <input type="range" min="1" max=${count} .value=${live(String(host.settings.lensFrom ?? 1))} @input=${move} />
+    </label>`;
   }
 
   #workOn(card: ModelKey) {

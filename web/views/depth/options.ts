@@ -12,6 +12,7 @@ import {
   type SettingsOf,
   stringOption,
 } from "../../kit/index.ts";
+import { pointerOption } from "../../kit/snapshots/options.ts";
 import { learningRateOption, trainingOptions } from "../../kit/training/options.ts";
 import { trainOptionsOf } from "../../kit/training/overrides.ts";
 
@@ -39,7 +40,7 @@ export const options = {
   placementA: placementOption({ label: "First placement", default: "pre", primary: true, when: { modelA: TRAINED } }),
   placementB: placementOption({ label: "Second placement", default: "post", primary: true, when: { modelB: TRAINED } }),
   ...whileTraining({ task, layers }),
-  chains: withOwnFiles(chains),
+  chains: { ...withOwnFiles(chains), primary: { task: "chains" } },
   passage: stringOption({
     label: "Passage",
     help: "What a checkpoint reads. More tokens rank its blocks more surely. It never leaves the browser.",
@@ -52,15 +53,15 @@ export const options = {
     primary: true,
     when: withCheckpoint,
   }),
-  lensFrom: integerOption({
-    label: "Lens from token",
-    help: "The lens shows as many tokens as fit, from this one on.",
-    default: 1,
-    min: 1,
-    max: LENS_TOKENS,
-    slider: [1, LENS_TOKENS],
-    redrawOnly: true,
-  }),
+  lensFrom: pointerOption(
+    {
+      label: "Lens from token",
+      help: "The lens shows as many tokens as fit, from this one on.",
+      min: 1,
+      max: LENS_TOKENS,
+    },
+    "start",
+  ),
   tokens: integerOption({
     label: "Most tokens",
     help: "A longer passage is cut to this many tokens. Beyond the model's context, it is read in equal pieces.",

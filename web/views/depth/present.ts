@@ -57,11 +57,13 @@ export function present(result: Result, settings: Settings): Figure {
     ...panels.anglePanels(models),
     ...panels.effectPanels(models),
     ...panels.lensLossPanels(models),
-    ...panels.lensPanels(models, settings.lensFrom - 1),
+    ...panels
+      .lensPanels(models, (settings.lensFrom ?? 1) - 1)
+      .map((panel) => ({ ...panel, revision: `${revisionOf(result)} ${settings.lensFrom}` })),
   ];
   return {
     // The other card's progress bar must not redraw these charts.
-    panels: all.map((panel) => ({ ...panel, revision: `${revisionOf(result)} ${settings.lensFrom}` })),
+    panels: all.map((panel) => ({ revision: revisionOf(result), ...panel })),
     facts: models.flatMap(facts),
     caption: sentences(...models.flatMap((model) => [warning(model), spareFinding(model)])),
     table: () => table(models),

@@ -10,10 +10,9 @@ import {
   plural,
   sentences,
 } from "../../kit/charts/index.ts";
+import { fewTokensCaveat } from "../../kit/checkpoints/depth.ts";
 import type { Measured } from "./result.ts";
 
-/** On fewer tokens, chance alone moves a block's cost by about as much as a little cost is. */
-const FEW_TOKENS = 200;
 const DATA = { text: "text", tokens: "tokens", induction: "cycles", chains: "chains" };
 
 export const degrees = (radians: number) => (radians * 180) / Math.PI;
@@ -22,8 +21,7 @@ export const amount = (model: Measured, value: number) => (hasLoss(model) ? form
 
 function evidence({ tokens, heldOut, passage }: Measured): string {
   const source = heldOut ? `held-out ${DATA[heldOut.data]}` : `the ${passage?.truncated ? "start of the " : ""}passage`;
-  const caveat = tokens < FEW_TOKENS ? ", too few to rank blocks whose costs are close" : "";
-  return `That rests on ${plural(tokens, "token")} of ${source}${caveat}.`;
+  return `That rests on ${plural(tokens, "token")} of ${source}${fewTokensCaveat(tokens)}.`;
 }
 
 export function spareFinding(model: Measured): string {
@@ -44,7 +42,8 @@ export function spareFinding(model: Measured): string {
     spare.length > 0
       ? `${name} can spare ${spare.length > 1 ? "any one of " : ""}${spare.length} of its ${blocks} (${listed}), ${little}.`
       : `${name} can spare none of its ${blocks} while ${little}.`,
-    !Number.isNaN(withoutSpare) && `Without all ${spare.length} at once, the loss is ${formatFixed(withoutSpare)}.`,
+    !Number.isNaN(withoutSpare) &&
+      `Without ${spare.length > 2 ? `all ${spare.length}` : "both"} at once, the loss is ${formatFixed(withoutSpare)}.`,
     spare.length < config.layers && `Silencing block ${costliest.block + 1} ${cost}, the most.`,
     evidence(model),
   );

@@ -1,7 +1,7 @@
 import { cardStyles } from "../../kit/checkpoints/card.ts";
 import { defineView } from "../../kit/index.ts";
 import { compute, cost } from "./compute.ts";
-import { DepthController } from "./controller.ts";
+import { controllerStyles, DepthController } from "./controller.ts";
 import { options } from "./options.ts";
 import { present } from "./present.ts";
 import { shape } from "./result.ts";
@@ -12,7 +12,7 @@ export default defineView({
     "Two models side by side, each trained here, saved earlier or pretrained: the loss when each block is silenced or " +
     "swapped, the angles between layers, each block's effect on later ones, and the likeliest next token at every layer.",
   options,
-  styles: cardStyles,
+  styles: [cardStyles, controllerStyles],
   cost,
   compute,
   shape,
