@@ -1,5 +1,7 @@
-"""The benchmark's model in native PyTorch, on one thread. With --compile, under torch.compile.
-With --cpu-time, it is timed by the time that it spends on a core.
+"""The benchmark's model in native PyTorch, on one thread.
+
+--compile runs it under torch.compile, and --fused with PyTorch's fused Adam. With --script FILE, that exported script
+takes the steps in its place. With --cpu-time, it is timed by the time that it spends on a core.
 
 The first line of input is the task, as JSON. Each later line is a number of milliseconds: train for that long
 (at least one step), then print the last loss and the milliseconds per step.
@@ -7,9 +9,12 @@ The first line of input is the task, as JSON. Each later line is a number of mil
 
 import itertools
 import json
+import runpy
 import sys
 import time
+from types import SimpleNamespace
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
@@ -57,9 +62,8 @@ class Transformer(nn.Module):
 
 
 @torch.no_grad()
-def copy_initial_weights(model, parameters):
+def copy_initial_weights(model, given):
     """Norms start at gain 1 and bias 0 in both libraries. normlab stores matrices [in, out]."""
-    given = {name: torch.tensor(tensor["data"]).view(tensor["shape"]) for name, tensor in parameters.items()}
     model.tokens.weight.copy_(given["embed.tokens"])
     model.positions.copy_(given["embed.positions"])
     model.head.weight.copy_(given["head.weight"].T)
@@ -71,33 +75,57 @@ def copy_initial_weights(model, parameters):
         ffn.down.weight.copy_(given[f"blocks.{layer}.ffn.down.weight"].T)
 
 
-def main():
-    torch.set_num_threads(1)
-    task = json.loads(sys.stdin.readline())
+def plain_stepper(task, weights):
     model = Transformer(**task)
-    copy_initial_weights(model, task["parameters"])
-    adam = torch.optim.Adam(model.parameters(), lr=task["learningRate"], betas=(0.9, 0.98), eps=1e-8)
+    copy_initial_weights(model, weights)
+    adam = torch.optim.Adam(model.parameters(), task["learningRate"], (0.9, 0.98), 1e-8, fused="--fused" in sys.argv)
     batches = itertools.cycle([(torch.tensor(b["inputs"]), torch.tensor(b["targets"])) for b in task["batches"]])
 
     def loss_on(inputs, targets):
         return F.cross_entropy(model(inputs).flatten(0, 1), targets.flatten())
 
-    step = adam.step
+    update = adam.step
     if "--compile" in sys.argv:
-        loss_on, step = torch.compile(loss_on, fullgraph=True), torch.compile(step)
+        loss_on, update = torch.compile(loss_on, fullgraph=True), torch.compile(update)
+
+    def step():
+        loss = loss_on(*next(batches))
+        adam.zero_grad()
+        loss.backward()
+        update()
+        return loss.item()
+
+    return step
+
+
+def exported_stepper(task, weights, path):
+    """The script's own whole step, on the task's batches."""
+    script = SimpleNamespace(**runpy.run_path(path))
+    model = script.Transformer()
+    stored = {name: script.stored_name(name, p) for name, p in model.named_parameters()}
+    model.load_state_dict({name: script.other_layout(key, weights[key]) for name, key in stored.items()})
+    rows = [list(map(script.Row, np.array(b["inputs"]), np.array(b["targets"]))) for b in task["batches"]]
+    batches = itertools.cycle(rows)
+    data = SimpleNamespace(draw=lambda *_: next(batches))
+    trainer = script.Trainer(model, model, data, script.Recipe(), script.Cluster(torch.device("cpu")))
+    return lambda: trainer.step().loss
+
+
+def main():
+    torch.set_num_threads(1)
+    task = json.loads(sys.stdin.readline())
+    weights = {name: torch.tensor(each["data"]).view(each["shape"]) for name, each in task.pop("parameters").items()}
+    step = exported_stepper(task, weights, sys.argv[-1]) if "--script" in sys.argv else plain_stepper(task, weights)
 
     clock = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
     for line in sys.stdin:
         start = clock()
-        for steps, (inputs, targets) in enumerate(batches, 1):
-            loss = loss_on(inputs, targets)
-            adam.zero_grad()
-            loss.backward()
-            step()
+        for steps in itertools.count(1):
+            loss = step()
             elapsed = 1000 * (clock() - start)
             if elapsed >= float(line):
                 break
-        print(json.dumps({"loss": loss.item(), "milliseconds": elapsed / steps}), flush=True)
+        print(json.dumps({"loss": loss, "milliseconds": elapsed / steps}), flush=True)
 
 
 if __name__ == "__main__":
