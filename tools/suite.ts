@@ -41,7 +41,7 @@ const largeSuites: Record<string, Suite> = {
   pytorch: {
     title: "PyTorch scripts",
     vitestArgs: ["--project=pytorch"],
-    needs: [torch],
+    needs: [torch, chromium],
   },
   models: {
     title: "Pretrained models",

@@ -5,7 +5,7 @@ import { defaultText, load } from "normlab";
 import { beforeAll, expect, test } from "vitest";
 import { largestDifference } from "../api/core-support.ts";
 import { commands, type Outcome, temporaryFolder, torchrun, writeFolder } from "./support.ts";
-import { HARD_WIRINGS } from "./wirings.ts";
+import { HARD_WIRINGS, randomWirings } from "./wirings.ts";
 
 const lab = await load();
 const root = temporaryFolder();
@@ -20,7 +20,12 @@ const CASES = [
     optimizer: "muon",
     model: { placement: { program } },
   })),
-  ...["attnres", "value-residual", "looped"].map((name) => ({ name, model: { placement: name } })),
+  ...Object.entries(randomWirings(6)).map(([name, program]) => ({
+    name,
+    optimizer: "sgd",
+    model: { placement: { program } },
+  })),
+  ...["attnres", "value-residual", "looped", "mhc-dynamic"].map((name) => ({ name, model: { placement: name } })),
   { name: "single numbers and a tied head", model: { placement: "rezero", tiedHead: true } },
   { name: "chains", text: undefined, task: "chains" },
   { name: "an odd batch", batchSize: 5 },

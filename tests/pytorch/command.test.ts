@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from "vitest";
 import { hasCompiler } from "../bench/peers/pytorch.ts";
 import { exportedRun } from "../release/cases.ts";
 import { recorded, releases } from "../release/releases.ts";
-import { commands, type Outcome, temporaryFolder, writeFolder } from "./support.ts";
+import { commands, type Outcome, python, temporaryFolder, writeFolder } from "./support.ts";
 
 const lab = await load();
 const root = temporaryFolder();
@@ -62,6 +62,7 @@ const LINES = {
   idsAsText: "ids ids.txt",
   mapped: "pre all.bin --save mapped.safetensors",
   mappedWide: "ids wide.bin --id-bits 32",
+  saidToBeNarrow: "pre wide.bin --id-bits 16",
   mappedApart: "pre train.bin --held-out val.bin",
   accumulated: "pre text.txt --accumulate 2 --recompute",
   bf16: "pre text.txt --bf16",
@@ -70,6 +71,7 @@ const LINES = {
   half: "pre text.txt --checkpoint kept --steps 5",
   whole: "pre text.txt --checkpoint kept",
   finished: "pre text.txt --checkpoint kept",
+  takenOut: "pre text.txt --checkpoint kept --steps 0 --save takenOut.safetensors",
   induction: "induction",
 };
 
@@ -200,6 +202,18 @@ test("it goes on from a checkpoint, keeps only the last, and trains no more once
   expect([...ran.half.losses, ...numbersOf(ran.whole)]).toEqual(numbersOf(ran.plain));
   expect(numbersOf(ran.finished)).toEqual([ran.plain.heldOutLoss]);
   expect(readdirSync(join(root, "pre/kept"))).toEqual(["step-10"]);
+});
+
+test("with no steps, it takes the weights out of a checkpoint", async () => {
+  const [takenOut, plain] = ["takenOut", "plain"].map((name) => lab.loadWeights(fileOf(`pre/${name}.safetensors`)));
+  expect(await takenOut).toEqual(await plain);
+});
+
+test("the example in the docs runs", async () => {
+  const [, example] = readFileSync(new URL("../../docs/pytorch.md", import.meta.url), "utf8").match(
+    /```python(.*?)```/s,
+  );
+  expect((await python(["-c", example], join(root, "deepnorm"))).stdout).toBe("torch.Size([1, 3, 256])\n");
 });
 
 test.each(REFUSALS)("%s is refused", (line, message) => expect(outcomes.get(line).refusal).toContain(message));

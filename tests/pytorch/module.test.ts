@@ -4,16 +4,16 @@ import { load } from "normlab";
 import { beforeAll, describe, expect, test } from "vitest";
 import { hasCompiler } from "../bench/peers/pytorch.ts";
 import { runJobs, temporaryFolder, writeFolder } from "./support.ts";
-import { HARD_WIRINGS } from "./wirings.ts";
+import { HARD_WIRINGS, randomWirings } from "./wirings.ts";
 
 const lab = await load();
 const root = temporaryFolder();
 
 const SHAPE = { vocab: 7, context: 6, layers: 3, width: 8, heads: 2 };
 const PRESETS = Object.fromEntries(lab.catalogue().map(({ name }) => [name, { placement: name }]));
-const PROGRAMS = Object.fromEntries(
-  Object.entries(HARD_WIRINGS).map(([name, program]) => [name, { placement: { program } }]),
-);
+const modelsOf = (programs: Record<string, string>) =>
+  Object.fromEntries(Object.entries(programs).map(([name, program]) => [name, { placement: { program } }]));
+const [PROGRAMS, RANDOM] = [modelsOf(HARD_WIRINGS), modelsOf(randomWirings(12))];
 const OPTIONS = {
   "like Llama": { norm: "rms", positions: "rope", activation: "swiglu", kvHeads: 1, qkNorm: true, tiedHead: true },
   "in a window": { window: 3, norm: "dyt", activation: "geglu", causal: false, firstPosition: 2, bias: true },
@@ -25,11 +25,12 @@ const NAMES = Object.keys(MODELS);
 /** Tracing finds what breaks the graph. Generating code takes far longer, and has no more to do with the wiring. */
 const COMPILED = [
   ...NAMES.map((name) => ({ name, backend: "eager" })),
-  ...Object.keys(PROGRAMS).map((name) => ({ name, backend: "eager", recompute: true })),
+  ...Object.keys({ ...PROGRAMS, ...RANDOM }).map((name) => ({ name, backend: "eager", recompute: true })),
   ...(hasCompiler() ? [{ name: "pre", backend: "inductor" }] : []),
 ];
 const JOBS = [
   ...["hooks", "checkpointing", "autocast", "copies", "fused"].flatMap((use) => NAMES.map((name) => ({ name, use }))),
+  ...Object.keys(RANDOM).map((name) => ({ name, use: "autocast" })),
   ...COMPILED.map((job) => ({ ...job, use: "compiled" })),
   ...["mix", "f64"].map((name) => ({ name, use: "alone" })),
 ];
@@ -37,7 +38,7 @@ const JOBS = [
 let results: Awaited<ReturnType<typeof runJobs>>;
 
 beforeAll(async () => {
-  for (const [name, model] of Object.entries({ ...MODELS, f64: { dtype: "f64" } }))
+  for (const [name, model] of Object.entries({ ...MODELS, ...RANDOM, f64: { dtype: "f64" } }))
     writeFolder(join(root, name), { "train.py": lab.toPyTorch({ model: { ...SHAPE, ...model } }) });
   results = await runJobs(
     "module.py",
@@ -79,6 +80,10 @@ describe.each(NAMES)("%s", (name) => {
     const calls = operations.filter(({ verb }) => verb === "attention").length;
     expect(resultOf({ name, use: "fused" }).calls).toBe(name === "capped" ? 0 : calls);
   });
+});
+
+test.each(Object.keys(RANDOM))("%s runs under autocast in bf16, with no warning", (name) => {
+  expect(resultOf({ name, use: "autocast" })).toMatchObject({ dtype: "torch.bfloat16", finite: true });
 });
 
 test.each(COMPILED)("compiles as one graph: %o", (job) => {

@@ -1,3 +1,5 @@
+import { randomProgram } from "../api/random-programs.ts";
+
 /** Wirings that a block which is a module makes hard: values that pass between blocks, and parameters that do. */
 export const HARD_WIRINGS = {
   "a learned value that later blocks read": "if l == 0: a = learned(0.5, d)\nx = x + a * F(norm(x))",
@@ -15,3 +17,7 @@ for l in range(L):
     x = x + wide(norm(x, affine=False))
 x = x * last(x)`,
 };
+
+/** The first few random programs, by name. */
+export const randomWirings = (count: number) =>
+  Object.fromEntries(Array.from({ length: count }, (_, seed) => [`random program ${seed}`, randomProgram(seed)]));

@@ -127,7 +127,7 @@ export function pytorchTrainer(
       const end = (await readFile(log, "utf8")).trimEnd().split("\n").slice(1).slice(-LOG_LINES).join("\n");
       throw new Error(`${quoteText(launcher)} ended with status ${status}, and gave no results. From ${log}:\n${end}`);
     }
-    const { trainingLosses, folds, silencingCosts, ...score } = JSON.parse(written);
+    const { version: _, trainingLosses, folds, silencingCosts, ...score } = JSON.parse(written);
     await rm(folder, { recursive: true });
     await rmdir(root).catch(() => {});
 

@@ -154,12 +154,12 @@ def parse_ids(text: str, vocab: int) -> Ids:
     return np.array([int(word) for word in words], np.int32)
 
 
-def map_ids(path: Path, bits: int) -> Ids:
+def map_ids(path: Path, given_bits: int | None) -> Ids:
     """A file of bare ids, as nanoGPT prepares it. It stays on disk."""
-    size = path.stat().st_size
+    size, bits = path.stat().st_size, given_bits or 16
     require(size > 0 and size % (bits // 8) == 0, f"{path} has {size} bytes, so it is not a file of {bits}-bit ids")
     ids: Ids = np.memmap(path, f"<u{bits // 8}", "r")
     # Read as 16 bits, every second half of a 32-bit id is 0 or nearly so.
-    is_halved = bits == 16 and len(ids) > 1 and max(ids[1:4096:2]) < 4 and max(ids[:4096:2]) > 15
-    require(not is_halved, f"{path} seems to hold 32-bit ids; add --id-bits 32")
+    is_halved = not given_bits and len(ids) > 1 and max(ids[1:4096:2]) < 4 and max(ids[:4096:2]) > 15
+    require(not is_halved, f"{path} seems to hold 32-bit ids; add --id-bits 32, or 16 if it does not")
     return ids

@@ -29,7 +29,7 @@ def parse_flags(argv: list[str] | None) -> argparse.Namespace:
     add("--held-out", type=Path, metavar="FILE", help="data to evaluate on, in place of the file's last tenth")
     add("--held-out-rows", type=count, default=64, metavar="N", help="the most sequences to evaluate on (64)")
     add("--encoding", default="utf-8-sig", help="of a text file (UTF-8)")
-    add("--id-bits", type=int, choices=(16, 32), default=16, help="of a .bin file (16)")
+    add("--id-bits", type=int, choices=(16, 32), help="of a .bin file (16)")
     add("--weights", type=Path, metavar="FILE", help="weights or a saved run from normlab, to start from")
     add("--save", type=Path, metavar="FILE", help="a .safetensors file for normlab; any other gets the state_dict")
     add("--checkpoint", type=Path, metavar="FOLDER", help="where to keep a checkpoint, and to go on from one")

@@ -103,7 +103,7 @@ def rope(config: Config, q: Tensor, k: Tensor, is_windowed: bool) -> tuple[Tenso
 
 def attend(config: Config, q: Tensor, k: Tensor, v: Tensor, window: int) -> Tensor:
     """Each is [batch, heads, tokens, head width]."""
-    tokens, group = q.size(2), q.size(1) // k.size(1)
+    tokens, group = q.size(2), config.heads // (config.kv_heads or config.heads)
     scale = config.attention_scale or config.head_width**-0.5
     fused = partial(functional.scaled_dot_product_attention, q, k, v, scale=scale, enable_gqa=group > 1)
     if not config.attention_cap and not 0 < window < tokens:
@@ -150,14 +150,6 @@ class Attention(nn.Module):
         self.v_norm = Norm(config, head, "rms") if v_norm else None
         self.inner_norm = Norm(config, q_width) if inner_norm else None
 
-    def by_head(self, h: Tensor, x: Any, projection: Linear | None, norm: Norm | None, heads: int) -> Tensor:
-        """x is given where there is no projection. It may be one vector for all tokens."""
-        shape = h.size(0), h.size(1), heads, self.config.head_width
-        y: Tensor = projection(h) if projection else x.expand(*shape[:2], -1)
-        if norm:
-            y = norm(y.unflatten(-1, (-1, norm.size)))
-        return y.reshape(shape).transpose(1, 2)
-
     def forward(
         self,
         h: Tensor,
@@ -166,17 +158,24 @@ class Attention(nn.Module):
         v: Tensor | None = None,
         gate: Tensor | None = None,
     ) -> Tensor:
-        config, window = self.config, self.window
-        q = self.by_head(h, q, self.q, self.q_norm, config.heads)
-        k = self.by_head(h, k, self.k, self.k_norm, config.kv_heads or config.heads)
-        v = self.by_head(h, v, self.v, self.v_norm, config.kv_heads or config.heads)
+        config, (batch, tokens, _) = self.config, h.shape
+        rows = h.flatten(0, 1)  # once, where each projection would do it and undo it
+
+        def by_head(given: Any, projection: Linear | None, norm: Norm | None) -> Tensor:
+            """What is given in place of a projection may be one vector for all tokens."""
+            y: Tensor = projection(rows) if projection else given.expand(batch, tokens, -1).contiguous()
+            if norm:
+                y = norm(y.unflatten(-1, (-1, norm.size)))
+            return y.view(batch, tokens, -1, config.head_width).transpose(1, 2)
+
+        q, k, v = by_head(q, self.q, self.q_norm), by_head(k, self.k, self.k_norm), by_head(v, self.v, self.v_norm)
         if config.positions == "rope":
-            q, k = rope(config, q, k, window > 0)
-        mixed = attend(config, q, k, v, window).transpose(1, 2).flatten(2)
+            q, k = rope(config, q, k, self.window > 0)
+        mixed = attend(config, q, k, v, self.window).transpose(1, 2).reshape(batch * tokens, -1)
         if gate is not None:
-            mixed = mixed * gate
+            mixed = mixed * gate.expand(batch, tokens, -1).flatten(0, 1)
         output: Tensor = self.out(self.inner_norm(mixed) if self.inner_norm else mixed)
-        return output
+        return output.view(batch, tokens, -1)
 
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -201,9 +200,10 @@ class FeedForward(nn.Module):
         self.inner_norm = Norm(config, hidden) if inner_norm else None
 
     def forward(self, h: Tensor) -> Tensor:
-        hidden = self.activation(self.gate(h)) * self.up(h) if self.gate else self.activation(self.up(h))
+        rows = h.flatten(0, -2)
+        hidden = self.activation(self.gate(rows)) * self.up(rows) if self.gate else self.activation(self.up(rows))
         output: Tensor = self.down(self.inner_norm(hidden) if self.inner_norm else hidden)
-        return output
+        return output.view(h.shape)
 
 
 class Embeddings(nn.Module):
