@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { defaultText, load } from "normlab";
 import { beforeAll, expect, test } from "vitest";
-import { download, press, ready, useSite } from "../browser/harness.ts";
+import { cardAt, pickFiles } from "../browser/checkpoint-cards.ts";
+import { download, press, ready, texts, useSite } from "../browser/harness.ts";
 import { ENV, type Outcome, outcomeOf, PYTHON, python, temporaryFolder, torchrun, writeFolder } from "./support.ts";
 
 const site = useSite();
@@ -77,4 +78,22 @@ test("the saved weights have the script's held-out loss in the module, held and 
   expect([depthUse.loss, ...depthUse.silenced]).toEqual(
     [held.loss, ...held.silenced].map((loss) => expect.closeTo(loss, 5)),
   );
+});
+
+test("they have it in the depth view too", async () => {
+  const page = await site.figure("view=depth&model-a=files&model-b=none");
+  await pickFiles(page, "modelA", [saved]);
+  await cardAt(page, "modelA", "loaded");
+  const { result, caption } = await ready(page);
+  expect(result.models).toMatchObject([{ heldOut: { data: "text" }, loss: expect.closeTo(resumed.heldOutLoss, 5) }]);
+  expect(caption).toContain("held-out");
+  expect((await texts(page, "figure")).join()).toContain(resumed.heldOutLoss.toFixed(2));
+});
+
+test("the checkpoint view opens them, with their wiring", async () => {
+  const page = await site.figure("view=checkpoint&model-a=files&model-b=none&twin=false&text=Call me");
+  await pickFiles(page, "modelA", [saved]);
+  await cardAt(page, "modelA", "loaded");
+  const model = { config: { placement: "mhc-dynamic" }, tokens: { labels: [..."Call␣me"] } };
+  expect((await ready(page)).result.models).toMatchObject([model]);
 });
