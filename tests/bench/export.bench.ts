@@ -15,7 +15,10 @@ async function measure(lab: Lab, workload: Workload, script: string) {
   const { batchSize } = workload;
   writeFileSync(script, lab.toPyTorch({ model: configOf(workload), batchSize, learningRate: LEARNING_RATE }));
   const task = taskOf(lab, workload);
-  const [plain, exported] = [startPytorch(task, ["--fused"]), startPytorch(task, ["--script", script])];
+  const [plain, exported] = [
+    startPytorch(task, ["--cpu-time", "--fused"]),
+    startPytorch(task, ["--cpu-time", "--script", script]),
+  ];
   try {
     await checkAllLearnAlike({ plain: plain.step, exported: exported.step });
     // The margin is narrow, so the turns are short and many.
@@ -41,7 +44,7 @@ export default async function (report: Report) {
   }
   report.table("A training step", rows);
   report.note(
-    `PyTorch ${torch}, eager, on one thread. Both use fused attention and fused Adam, start from the same weights ` +
+    `PyTorch ${torch}, eager, on one thread, in CPU time. Both use fused attention and fused Adam, start from the same weights ` +
       "and batches, and must give the same losses to 0.005. The plain model has one matrix for q, k and v.",
   );
 }
