@@ -190,12 +190,13 @@ test("an assignment that cannot be marked is refused before any work", () => {
   expect(() => requireMarkable(links, changed("placements:", "placement:"))).toThrow(
     'Figure shallow: unknown option "placement"',
   );
-  expect(() =>
-    requireMarkable(
-      links,
-      changed("link: view=growth&width=16\n    set: { layers", "link: view=checkpoint\n    set: { tokens"),
-    ),
-  ).toThrow("a model's files");
+  for (const view of ["checkpoint", "depth&model-b=files"]) {
+    const needsModel = changed(
+      "link: view=growth&width=16\n    set: { layers",
+      `link: view=${view}\n    set: { tokens`,
+    );
+    expect(() => requireMarkable(links, needsModel)).toThrow("a model's files");
+  }
 });
 
 test("the builder warns of an answer that is the same for everyone, near zero, misplaced or missing", async () => {

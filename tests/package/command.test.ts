@@ -51,7 +51,9 @@ test.concurrent.each(["checkpoint&text", "depth&passage"])("one model is measure
     normlab(["run", link, "-q", "--model-b", `${checkpoints}bert`]),
     normlab(["run", `${link}&model-a=tiny/gpt2`, "-q"]),
   ];
-  const files = (await Promise.all(runs).finally(hub.close)).map(({ stdout }) => JSON.parse(stdout));
+  const ended = await Promise.all(runs).finally(hub.close);
+  expect(ended.map(({ stderr }) => stderr)).toEqual(["", ""]);
+  const files = ended.map(({ stdout }) => JSON.parse(stdout));
   expect(files.map(({ settings, result }) => [settings["model-a"], settings["model-b"], result.models.length])).toEqual(
     [
       ["none", "files", 1],

@@ -7,6 +7,8 @@ import { checkpoints } from "./files.ts";
 export type Fault = number | Buffer | "drop" | "stall" | "no size" | "hidden size" | "understate";
 
 async function listen(server: Server): Promise<string> {
+  // On a busy machine, a client may come back to a connection just as its five idle seconds run out.
+  server.keepAliveTimeout = 0;
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -1,4 +1,5 @@
 // What a student's id makes of an assignment. Marking repeats it, so within a version of the format it never changes.
+import { isLoadable } from "../../kit/checkpoints/source.ts";
 import type { ExactLinks, LinkedFigure } from "../../widget/links.ts";
 import type { Assignment, FigureItem } from "./assignment.ts";
 import { digest } from "./digest.ts";
@@ -49,7 +50,8 @@ export function figureFor(links: ExactLinks, item: FigureItem, { seed, varied }:
   return at(`Figure ${item.figure}`, () => {
     const set = Object.entries(item.set ?? {}).map(([name, text]) => [name, fillIn(text, varied)]);
     const figure = links.read(item.link, { seed: String(seed), ...Object.fromEntries(set) });
-    if (figure.view === "checkpoint" || figure.settings.weights)
+    const models = [figure.settings["model-a"], figure.settings["model-b"]];
+    if (models.some((model) => model && isLoadable(model)) || figure.settings.weights)
       refuse("it needs a model's files, which an assignment cannot hold");
     return figure;
   });
