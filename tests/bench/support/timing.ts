@@ -30,14 +30,14 @@ async function millisecondsPerCall(contender: Contender, duration: number, clock
 }
 
 /**
- * The median milliseconds per call of each contender. They take turns of `turnMs`, so a busy moment slows all alike.
+ * The milliseconds per call of each contender in each round. They take turns of `turnMs`, so a busy moment slows all alike.
  * The order is reversed every round, so that none always inherits the same neighbour's cold caches and garbage.
  * The first two rounds warm them up and are not counted.
  */
-export async function interleave<Name extends string>(
+export async function timeRounds<Name extends string>(
   contenders: Record<Name, Contender>,
   { rounds = 9, turnMs = 100, clock = wallClock } = {},
-): Promise<Record<Name, number>> {
+): Promise<Record<Name, number[]>> {
   const warmUps = quick ? 1 : 2;
   const turns = Object.entries<Contender>(contenders).map(([name, contender]) => ({
     name,
@@ -47,6 +47,14 @@ export async function interleave<Name extends string>(
   for (let round = 0; round < warmUps + (quick ? 1 : rounds); round++)
     for (const { contender, times } of round % 2 ? turns.toReversed() : turns)
       times.push(await millisecondsPerCall(contender, turnMs, clock));
-  const medians = turns.map(({ name, times }) => [name, median(times.slice(warmUps))]);
+  return Object.fromEntries(turns.map(({ name, times }) => [name, times.slice(warmUps)])) as Record<Name, number[]>;
+}
+
+/** Each contender's median over the rounds. */
+export async function interleave<Name extends string>(...given: Parameters<typeof timeRounds<Name>>) {
+  const medians = Object.entries<number[]>(await timeRounds(...given)).map(([name, times]) => [name, median(times)]);
   return Object.fromEntries(medians) as Record<Name, number>;
 }
+
+/** The median of the rounds' own ratios, which holds still where the machine's speed changes between rounds. */
+export const pairedRatio = (times: number[], others: number[]) => median(times.map((ms, round) => ms / others[round]));
