@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { defaultText } from "normlab";
 import { describe, expect, test } from "vitest";
 import { computeLink, readLink } from "../../bindings/figures/headless.ts";
@@ -29,6 +30,12 @@ function planned(text: string) {
   const file = readStudyFile(text, "s.yaml");
   return file.checking(() => lab.study(file.options).result());
 }
+
+test.each(["README.md", "docs/guides/researcher.md", "docs/study.md"])("the study in %s is accepted", (page) => {
+  const [, example] = readFileSync(new URL(`../../${page}`, import.meta.url), "utf8").match(/```yaml\n(.*?)```/s);
+  const { options } = readStudyFile(example, page);
+  expect(lab.study({ ...options, text: defaultText }).progress().left).toBeGreaterThan(0);
+});
 
 test("a file gives the wirings in its order, each with its own options", () => {
   expect(planned(FILE).wirings).toMatchObject([

@@ -23,20 +23,61 @@ function condition({ when = {} }, options): string {
     .flat()
     .map((each) => Object.entries(each).map(part).join(" and "))
     .join(", or ");
-  return words && ` Applies when ${words}.`;
+  return words;
 }
 
-function table(options): string {
-  const rows = Object.entries(options).map(([key, option]) => {
-    const cells = [
-      code(kebabCase(key)),
-      code(option.format(option.default)),
-      option.accepts,
-      option.help + condition(option, options),
-    ];
-    return `| ${cells.map(cell).join(" | ")} |`;
+/** Each option's text, as the page prints it. */
+const described = (options) =>
+  Object.entries(options).map(([key, option]) => ({
+    name: kebabCase(key),
+    initial: option.format(option.default),
+    accepts: option.accepts,
+    help: option.help,
+    applies: condition(option, options),
+  }));
+
+const markdownTable = (head: string[], rows: string[][]) =>
+  [
+    `| ${head.join(" | ")} |`,
+    `|${"---|".repeat(head.length)}`,
+    ...rows.map((row) => `| ${row.map(cell).join(" | ")} |`),
+  ].join("\n");
+
+const table = (options) =>
+  markdownTable(
+    ["Option", "Default", "Accepts", "Meaning"],
+    options.map(({ name, initial, accepts, help, applies }) => [
+      code(name),
+      code(initial),
+      accepts,
+      applies ? `${help} Applies when ${applies}.` : help,
+    ]),
+  );
+
+const everyOption = [...views.values()].flatMap((view) => described(view.options));
+const isSame = (a, b) => a.name === b.name && a.accepts === b.accepts && a.help === b.help;
+const viewsWith = (option) => everyOption.filter((other) => isSame(option, other)).length;
+
+/** Of each name, the commonest description, if several views have it. It is printed once. */
+const shared = [...new Set(everyOption.map(({ name }) => name))]
+  .sort()
+  .map((name) => everyOption.filter((option) => option.name === name).sort((a, b) => viewsWith(b) - viewsWith(a))[0])
+  .filter((option) => viewsWith(option) > 1);
+const isShared = (option) => shared.some((other) => isSame(option, other));
+
+function section(name: string, view): string {
+  const options = described(view.options);
+  const borrowed = options.filter(isShared);
+  const lines = [...new Set(borrowed.map(({ applies }) => applies))].sort().map((when) => {
+    const settings = borrowed
+      .filter(({ applies }) => applies === when)
+      .map((each) => code(`${each.name}=${each.initial}`));
+    return `- ${when && `When ${when}: `}${settings.join(", ")}`;
   });
-  return ["| Option | Default | Accepts | Meaning |", "|---|---|---|---|", ...rows].join("\n");
+  const own = table(options.filter((option) => !isShared(option)));
+  const list =
+    lines.length > 0 ? `\n[Shared options](#shared-options), with their defaults here:\n\n${lines.join("\n")}\n` : "";
+  return `\n## ${name}\n\n${view.description}\n\n${own}\n${list}`;
 }
 
 test("docs/views.md is made from the views' own option tables", async () => {
@@ -53,7 +94,16 @@ Views: ${[...views.keys()].map((name) => `[${name}](#${name})`).join(", ")}.
 
 ## Every view
 
-${table(commonOptions({}))}
-${[...views].map(([name, view]) => `\n## ${name}\n\n${view.description}\n\n${table(view.options)}\n`).join("")}`;
+${table(described(commonOptions({})))}
+${[...views].map(([name, view]) => section(name, view)).join("")}
+## Shared options
+
+These mean the same in each view that lists them.
+
+${markdownTable(
+  ["Option", "Accepts", "Meaning"],
+  shared.map(({ name, accepts, help }) => [code(name), accepts, help]),
+)}
+`;
   await expect(page).toMatchFileSnapshot("../../docs/views.md");
 });

@@ -5,7 +5,9 @@ import { root } from "../../tools/run/paths.ts";
 import { examplesOf, linkedProject, read, runModule } from "./examples.ts";
 import { writeFiles } from "./projects.ts";
 
-const docs = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"));
+const docs = readdirSync(join(root, "docs"), { recursive: true, encoding: "utf8" }).filter((name) =>
+  name.endsWith(".md"),
+);
 const pages = ["README.md", ...docs.map((name) => `docs/${name}`)];
 
 /** Their examples need a browser, a bundler or a download, and other suites run them. */
@@ -27,13 +29,19 @@ test.concurrent.each(pages.filter((page) => !ELSEWHERE.includes(page) && example
   },
 );
 
-test.each(pages)("every link in %s leads to a file and a heading", (page) => {
+test.each([...pages, "CHANGELOG.md"])("every link in %s leads to a file and a heading", (page) => {
   const slug = (heading: string) => heading.toLowerCase().replace(/[^\w -]/g, "");
   const anchorsOf = (path: string) =>
     [...read(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) => slug(heading).replaceAll(" ", "-"));
-  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, file, anchor]) => {
+  const prose = read(page).replace(/```.*?```|`[^`]*`/gs, "");
+  const broken = [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, file, anchor]) => {
     const path = file ? join(dirname(page), file) : page;
     return !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the manual's contents list every page", () => {
+  const contents = read("docs/README.md");
+  expect(docs.filter((name) => name !== "README.md" && !contents.includes(`(${name})`))).toEqual([]);
 });
