@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { NormlabError, readText } from "normlab";
 import { problemText } from "../../web/kit/index.ts";
+import { encodingNote } from "../../web/kit/inputs/files.ts";
 import { UsageError } from "./command.ts";
 
 export function whyUnreadable({ code, message }: NodeJS.ErrnoException, path: string): string {
@@ -18,7 +19,10 @@ export async function textAt(path: string): Promise<string> {
     throw new UsageError(whyUnreadable(error, path));
   });
   try {
-    return readText(bytes).text;
+    const { text, encoding } = readText(bytes);
+    const note = encodingNote(path, encoding);
+    if (note) console.error(note);
+    return text;
   } catch (cause) {
     throw new NormlabError("format", `${path}: ${problemText(cause)}`, { cause });
   }

@@ -11,6 +11,7 @@ import { SAMPLE, sample, submissionBy } from "./course-samples.ts";
 describe("an assignment", () => {
   test("reads the same as it is written, saved on Windows, copied from a page or given as JSON", () => {
     const windows = `\ufeff${SAMPLE.replaceAll("\n", "  \r\n")}`;
+    expect(readAssignment(`\`\`\`yaml\n${SAMPLE}\`\`\`\n`)).toEqual(sample);
     const copied = SAMPLE.replace(/^ +|(?<=^\S+:) /gm, (spaces) => "\u00a0".repeat(spaces.length));
     const json = JSON.stringify({ "normlab-assignment": 1, ...sample });
     for (const file of [writeAssignment(sample), windows, copied, json]) expect(readAssignment(file)).toEqual(sample);

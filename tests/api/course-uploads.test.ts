@@ -71,6 +71,11 @@ test.each([
   expect([status, submission.student, Object.fromEntries(submission.answers)]).toEqual(["marked", student, answers]);
 });
 
+test("a submission that cannot be verified says which code page it was read in", async () => {
+  const bytes = encoded(submissionBy("Zoë", { a: "1" }).replace("a: 1", "a: 2"), "windows-1252");
+  expect((await entriesIn("hw.txt", bytes))[0].notes[1]).toMatch(/^it was read as windows-125/);
+});
+
 const corrected = (text: string) =>
   text.replaceAll(" '", " ‘").replaceAll("'", "’").replaceAll("--", "—").replaceAll(" -", " –").replaceAll("...", "…");
 

@@ -31,7 +31,9 @@ const ASKED: [string, Spot?][] = [
 ];
 
 async function askFor(builder: Page, link: string, spot?: Spot): Promise<Spot> {
-  await builder.type("[name=link]", `view=${link}${/^(train|stability)/.test(link) ? "&autoplay" : ""}\n`);
+  await builder.focus("[name=link]");
+  await builder.keyboard.sendCharacter(`view=${link}${/^(train|stability)/.test(link) ? "&autoplay" : ""}`);
+  await builder.keyboard.press("Enter");
   const pointer = (await builder.$$(".pointer")).at(-1);
   await pointer.$eval("summary", (summary) => summary.click());
   await pointer.waitForSelector("td button");
@@ -86,9 +88,10 @@ async function copyAnswers(sheet: Page | Frame, spots: Spot[]): Promise<string[]
 test("an assignment that is built by clicking gives full marks through a file, a zip and a failing Moodle", async () => {
   const keep = scratchFolder();
   const builder = await emptyBuilder(site);
-  await builder.locator(".card input").fill("Every view");
   const spots = [];
   for (const [link, spot] of ASKED) spots.push(await askFor(builder, link, spot));
+  // Last, since a draft with a name is worked for twelve sample students after every change.
+  await builder.locator(".card input").fill("Every view");
   const key = await saved(builder, "Your file");
   expect(key.text).toContain("Layer is 8, Head is 1, Row is 31 and Column is 14.");
   expect(key.text).toContain("answer: attention.frames[step == 0].heads[7][0].weights[30][13]");
@@ -134,4 +137,4 @@ test("an assignment that is built by clicking gives full marks through a file, a
   const review = await moodle.launch("Zoë", { elsewhere: true });
   await review.frame.waitForSelector(".question");
   expect(await review.frame.$$eval(".question input", (all) => all.map(({ value }) => value))).toEqual(typed);
-});
+}, 900_000);

@@ -176,6 +176,20 @@ test("the command reads pipes and linked folders, and marks another edition only
   });
 });
 
+test.each([
+  ["windows-1252", "Größe", "Größe"],
+  ["windows-1250", "Strumie\xf1 ro\x9cnie z g\xb3\xeaboko\x9cci\xb9", "Strumień rośnie z głębokością"],
+])("an assignment in %s is read, by the bundled detector, and is said to be", async (encoding, written, name) => {
+  const keep = scratchFolder();
+  const key = keep({ name: "week.yaml", bytes: Buffer.from(SAMPLE.replace("Week 1", written), "latin1") });
+  const work = keep({ name: "ada.txt", bytes: submissionBy("ada", {}, { assignment: name }) });
+  const page = await site.open("marking.html");
+  await choose(page, "input[multiple]", key, work);
+  for (const text of [`week.yaml was read as ${encoding}.`, `Assignment: ${name}`, "Marked 1 student."])
+    await shows(page, text);
+  expect((await grade(key, work)).stderr).toMatch(new RegExp(`read as ${encoding}.*Marked 1 student`, "s"));
+});
+
 test("the marking page shows a failure, and has the right score after another try", async () => {
   const keep = scratchFolder();
   const before = () => {

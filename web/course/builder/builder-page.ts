@@ -8,7 +8,7 @@ import { at, refuse } from "../format/refusal.ts";
 import { canonical } from "../format/variant.ts";
 import { requireMarkable } from "../marking/key.ts";
 import { alert, CoursePage, sentence } from "../pages/page.ts";
-import { assignmentIn, fileButton, fileStem, onDrop, readyMenu, typedIn } from "../pages/parts.ts";
+import { fileButton, fileStem, onDrop, readyMenu, typedIn } from "../pages/parts.ts";
 import { DOWNLOADS } from "./downloads.ts";
 import { Draft, emptyAssignment } from "./draft.ts";
 import { checkCard, Editor } from "./editor.ts";
@@ -34,7 +34,7 @@ export class BuilderPage extends CoursePage {
   }
 
   #open([file]: File[]): Promise<void> {
-    return this.attempt(async () => file && this.#offer(await assignmentIn(file)));
+    return this.attempt(async () => file && this.#offer(await this.assignmentIn(file)));
   }
 
   #offer(assignment: Assignment): void {

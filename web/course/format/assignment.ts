@@ -137,6 +137,8 @@ function parseYaml(file: string): unknown {
   // Text that is copied from a web page has no-break spaces in its indents and after its keys.
   const plain = file
     .replace(/\r\n?/g, "\n")
+    // So may a code block's fence come along. Its lines stay, for the line numbers of errors.
+    .replace(/^```\w*$/gm, "")
     .replace(/^[ \u00a0-]*([\w-]+:\u00a0)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
   try {
     // Every value stays the text that was typed, so that 1.10 or No is not taken for something else.

@@ -2,6 +2,7 @@
 import { ascending, group } from "d3-array";
 import { formatList, plural, sentences } from "../../kit/charts/format.ts";
 import { asError, quoteText } from "../../kit/errors.ts";
+import { encodingNote } from "../../kit/inputs/files.ts";
 import { type Assignment, editionOf, looksLikeAssignment } from "../format/assignment.ts";
 import { claimedDate, claimedStudent, findSubmissions, readSubmission, type Submission } from "../format/submission.ts";
 import { canonical, identity, variantFor } from "../format/variant.ts";
@@ -69,8 +70,7 @@ function entriesOf(upload: Upload, assignment: Assignment, anyEdition: boolean):
         student: claimedStudent(text),
         date: claimedDate(text),
       };
-      if (upload.encoding?.startsWith("windows"))
-        entry.notes.push(`read as ${upload.encoding}: if that is wrong, save it as UTF-8`);
+      entry.notes.push(...[encodingNote("it", upload.encoding)].filter(Boolean));
       return entry;
     }
   });

@@ -1,10 +1,11 @@
 import { html, nothing } from "lit";
 import { plural } from "../../kit/charts/format.ts";
+import { encodingNote } from "../../kit/inputs/files.ts";
 import { saveFile } from "../../widget/share/deliver.ts";
 import { type Assignment, looksLikeAssignment, readAssignment } from "../format/assignment.ts";
 import { at } from "../format/refusal.ts";
 import { alert, CoursePage } from "../pages/page.ts";
-import { assignmentIn, fileButton, fileStem, onDrop, progressBar, readyMenu } from "../pages/parts.ts";
+import { fileButton, fileStem, onDrop, progressBar, readyMenu } from "../pages/parts.ts";
 import { uploadsChosen, uploadsDropped } from "./dropped.ts";
 import { countOf, type Entry, markAll, summaryOf } from "./entries.ts";
 import { GRADEBOOKS, gradebookCsv, marksCsv, type Platform, totalPoints } from "./gradebook.ts";
@@ -50,7 +51,9 @@ export class MarkingPage extends CoursePage {
     const isKey = first && !second && !first.name.includes("/") && (!this.#open || uploads.length === 1);
     for (const upload of uploads) if (!isKey || upload !== first) this.#uploads.set(JSON.stringify(upload), upload);
     this.#mark();
-    if (isKey) at(`Could not open ${first.name}`, () => this.#take(readAssignment(first.text)));
+    if (!isKey) return;
+    this.readAs = encodingNote(first.name, first.encoding);
+    at(`Could not open ${first.name}`, () => this.#take(readAssignment(first.text)));
   }
 
   #cancel(): void {
@@ -81,7 +84,7 @@ export class MarkingPage extends CoursePage {
   }
 
   #sources() {
-    const open = ([file]: File[]) => this.attempt(async () => file && this.#take(await assignmentIn(file)));
+    const open = ([file]: File[]) => this.attempt(async () => file && this.#take(await this.assignmentIn(file)));
     const add = (files: File[]) => this.attempt(async () => this.#add(await uploadsChosen(files)));
     const paste = (event: SubmitEvent) => {
       event.preventDefault();

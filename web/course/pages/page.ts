@@ -1,7 +1,9 @@
 import { html, LitElement, nothing } from "lit";
-import { asError } from "../../kit/errors.ts";
+import { asError, problemText } from "../../kit/errors.ts";
+import { encodingNote, readFile } from "../../kit/inputs/files.ts";
 import type { ExactLinks } from "../../widget/links.ts";
 import { EXACT_LINKS, type LinkProvider } from "../../widget/widget-bridge.ts";
+import { type Assignment, readAssignment } from "../format/assignment.ts";
 import { refuse } from "../format/refusal.ts";
 
 async function widgetsLinks(): Promise<ExactLinks> {
@@ -39,6 +41,8 @@ function holdStill({ button, target }: MouseEvent): void {
 export abstract class CoursePage extends LitElement {
   protected links!: ExactLinks;
   protected problem = "";
+  /** Says which code page an assignment's file was read in. */
+  protected readAs = "";
 
   protected abstract start(): void | Promise<void>;
   protected abstract content(): unknown;
@@ -60,7 +64,18 @@ export abstract class CoursePage extends LitElement {
   }
 
   protected override render(): unknown {
-    return this.links ? this.content() : this.problem ? alert(this.problem) : html`<p class="hint">Loading…</p>`;
+    if (!this.links) return this.problem ? alert(this.problem) : html`<p class="hint">Loading…</p>`;
+    return html`${this.readAs ? html`<p class="notice">${this.readAs}</p>` : nothing}${this.content()}`;
+  }
+
+  protected async assignmentIn(file: Blob, name = (file as File).name): Promise<Assignment> {
+    try {
+      const { text, encoding } = await readFile(file);
+      this.readAs = encodingNote(name, encoding);
+      return readAssignment(text);
+    } catch (error) {
+      return refuse(`Could not open ${name}: ${problemText(error)}`);
+    }
   }
 
   /** Runs `action`, and draws the page again, with whatever went wrong as its `problem`. */

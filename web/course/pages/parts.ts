@@ -4,12 +4,9 @@ import { html } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { unsafeHTML } from "lit/directives/unsafe-html.js";
 import MarkdownIt from "markdown-it";
-import { problemText } from "../../kit/errors.ts";
-import { textOf } from "../../kit/inputs/files.ts";
 import type { LinkedFigure } from "../../widget/links.ts";
 import { READY } from "../exercises/index.ts";
-import { type Assignment, readAssignment } from "../format/assignment.ts";
-import { refuse } from "../format/refusal.ts";
+import type { Assignment } from "../format/assignment.ts";
 
 /** Raw HTML stays text, and there are no images, which would be fetched from elsewhere. */
 const markdown = new MarkdownIt({ html: false }).disable("image");
@@ -65,14 +62,6 @@ export function menu(label: string, choices: ReadonlyMap<string, string>, take: 
     <option value="">${label}</option>
     ${[...choices].map(([key, text]) => html`<option value=${key}>${text}</option>`)}
   </select>`;
-}
-
-export async function assignmentIn(file: Blob, name = (file as File).name): Promise<Assignment> {
-  try {
-    return readAssignment(await textOf(file));
-  } catch (error) {
-    return refuse(`Could not open ${name}: ${problemText(error)}`);
-  }
 }
 
 /** `name` as it may stand in a file's name on any system. */

@@ -6,7 +6,7 @@ import { type Assignment, readAssignment } from "../format/assignment.ts";
 import { refuse } from "../format/refusal.ts";
 import { asGiven, MAX_ID_LENGTH } from "../format/variant.ts";
 import { alert, CoursePage } from "../pages/page.ts";
-import { assignmentIn, fileButton } from "../pages/parts.ts";
+import { fileButton } from "../pages/parts.ts";
 import { Attempt } from "./attempt.ts";
 import { HandIn } from "./hand-in.ts";
 import type { KeptAnswers } from "./kept-answers.ts";
@@ -20,14 +20,14 @@ const STORES = new Map<string | null, OpenStore>([
   ["scorm", platformStore],
 ]);
 
-async function fetched(source: string): Promise<Assignment> {
+async function fetched(source: string): Promise<Blob> {
   const place = `Could not open ${source}`;
   const address = new URL(source, location.href);
   // Otherwise a stranger's link could show any text under this site's name.
   if (address.origin !== location.origin) refuse(`${place}: it must be on this site`);
   const response = await fetch(address, { cache: "no-cache" }).catch(() => refuse(`${place}: it could not be fetched`));
   if (!response.ok) refuse(`${place}: the server answered ${response.status}`);
-  return assignmentIn(await response.blob(), source);
+  return response.blob();
 }
 
 /** `<norm-assignment>`: the assignment inside it, or else the one that the page's address or the student names. */
@@ -39,7 +39,7 @@ export class StudentPage extends CoursePage {
     const inside = this.querySelector(':scope > script[type="application/json"]')?.textContent;
     const { src, ready } = Object.fromEntries(new URLSearchParams(location.search));
     if (inside) this.#take(readAssignment(JSON.parse(inside)));
-    else if (src) this.#take(await fetched(src));
+    else if (src) this.#take(await this.assignmentIn(await fetched(src), src));
     else if (ready)
       this.#take(READY.get(ready) ?? refuse(`no assignment is called ${quoteText(ready, [...READY.keys()])}`));
     // Another tab's answers would otherwise be overwritten by this one's.
@@ -71,7 +71,7 @@ export class StudentPage extends CoursePage {
   }
 
   #chooser() {
-    const open = ([file]: File[]) => this.attempt(async () => file && this.#take(await assignmentIn(file)));
+    const open = ([file]: File[]) => this.attempt(async () => file && this.#take(await this.assignmentIn(file)));
     return html`<h1>Assignments</h1>
       ${alert(this.problem)}
       <p class="row">${fileButton("Open an assignment…", open)}</p>

@@ -11,4 +11,8 @@ export async function bytesOf(file: Blob): Promise<ArrayBuffer> {
 }
 
 /** Every text file that people bring is read by the module's one reader. */
-export const textOf = async (file: Blob) => readText(await bytesOf(file)).text;
+export const readFile = async (file: Blob) => readText(await bytesOf(file));
+
+/** Only a code page can have been mistaken, so for Unicode this is "". */
+export const encodingNote = (name: string, encoding = "utf-8") =>
+  encoding.startsWith("utf-") ? "" : `${name} was read as ${encoding}. If its letters look wrong, save it as UTF-8.`;

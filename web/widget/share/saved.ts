@@ -2,7 +2,7 @@
 import { NormlabError } from "normlab";
 import * as v from "valibot";
 import { type Draft, problemText, quoteText } from "../../kit/index.ts";
-import { textOf } from "../../kit/inputs/files.ts";
+import { readFile } from "../../kit/inputs/files.ts";
 import type { Shown } from "../history/results.ts";
 import { FORMAT_VERSION, readSettings, type Schema, schemaOf, spellOut } from "../settings/settings.ts";
 import { type ComputedFigure, version } from "./computed-figure.ts";
@@ -75,7 +75,7 @@ export const isBlob = (source: unknown): source is Blob => typeof (source as Blo
 export async function savedText(source: string | Blob | object, name: string): Promise<string> {
   if (typeof source === "string") return source;
   try {
-    return isBlob(source) ? await textOf(source) : JSON.stringify(source, keepNumbers);
+    return isBlob(source) ? (await readFile(source)).text : JSON.stringify(source, keepNumbers);
   } catch (error) {
     throw refusal(name, error);
   }
