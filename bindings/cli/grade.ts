@@ -20,7 +20,7 @@ import { withProgress } from "./progress.ts";
 const MAX_JOBS = 8;
 
 async function assignmentAt(path: string): Promise<Assignment> {
-  if ((await stat(path).catch(() => null))?.isDirectory())
+  if (/\.(zip|eml)$/i.test(path) || (await stat(path).catch(() => null))?.isDirectory())
     throw new UsageError("give the assignment's file first, then the submissions");
   const [file, lab] = await Promise.all([textAt(path), labFor(true)]);
   return at(path, () => {

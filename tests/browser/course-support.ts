@@ -29,6 +29,7 @@ export async function emptyBuilder(site: Site): Promise<Page> {
   const page = await site.open("builder.html");
   await page.evaluate(() => localStorage.clear());
   await page.reload();
+  await page.waitForSelector("[name=link]");
   return page;
 }
 

@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { linksOn } from "../../bindings/figures/headless.ts";
 import { sampleOf } from "../../web/course/builder/sample.ts";
 import { READY } from "../../web/course/exercises/index.ts";
-import { figuresOf } from "../../web/course/format/assignment.ts";
+import { figuresOf, readAssignment } from "../../web/course/format/assignment.ts";
 import { figureFor } from "../../web/course/format/variant.ts";
 import { SAMPLE, submissionBy } from "../api/course-samples.ts";
 import { simd } from "../api/engines.ts";
@@ -120,7 +120,7 @@ test("two hundred submissions are marked on workers, through a cancel, as the co
 
   await expect(grade(zip, key)).rejects.toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("it is no assignment"),
+    stderr: expect.stringContaining("give the assignment's file first"),
   });
   await expect(grade(key, `${zip}s`)).rejects.toMatchObject({
     code: 2,
@@ -177,16 +177,22 @@ test("the command reads pipes and linked folders, and marks another edition only
 });
 
 test.each([
-  ["windows-1252", "Größe", "Größe"],
-  ["windows-1250", "Strumie\xf1 ro\x9cnie z g\xb3\xeaboko\x9cci\xb9", "Strumień rośnie z głębokością"],
-])("an assignment in %s is read, by the bundled detector, and is said to be", async (encoding, written, name) => {
+  ["windows-1252", "Größe", "Größe", "Die Länge wächst mit der Tiefe, und die Norm hält sie fest."],
+  [
+    "windows-1250",
+    "Tydzie\xf1 1",
+    "Tydzień 1",
+    "Strumie\xf1 ro\x9cnie z g\xb3\xeaboko\x9cci\xb9, a normalizacja sprawia, \xbfe jego d\xb3ugo\x9c\xe6 si\xea nie zmienia.",
+  ],
+])("an assignment in %s is read, by the bundled detector, and is said to be", async (encoding, written, name, text) => {
+  const file = `normlab-assignment: 1\nname: ${written}\nitems:\n  - essay: ${text}\n    id: a\n`;
   const keep = scratchFolder();
-  const key = keep({ name: "week.yaml", bytes: Buffer.from(SAMPLE.replace("Week 1", written), "latin1") });
-  const work = keep({ name: "ada.txt", bytes: submissionBy("ada", {}, { assignment: name }) });
+  const key = keep({ name: "week.yaml", bytes: Buffer.from(file, "latin1") });
+  const work = keep({ name: "ada.txt", bytes: submissionBy("ada", {}, { assignment: name }, readAssignment(file)) });
   const page = await site.open("marking.html");
   await choose(page, "input[multiple]", key, work);
-  for (const text of [`week.yaml was read as ${encoding}.`, `Assignment: ${name}`, "Marked 1 student."])
-    await shows(page, text);
+  for (const said of [`week.yaml was read as ${encoding}.`, `Assignment: ${name}`, "Marked 1 student."])
+    await shows(page, said);
   expect((await grade(key, work)).stderr).toMatch(new RegExp(`read as ${encoding}.*Marked 1 student`, "s"));
 });
 
@@ -229,7 +235,10 @@ test("the exercises ask for what their figures print, at depths that their slide
       ),
     );
     if (deepest.length > 0) {
-      const reach = await page.$eval("norm-lab >>> [data-option=layers] [type=range]", ({ max }) => Number(max));
+      // A slider with stops counts those, and not layers.
+      await page.focus("norm-lab >>> [data-option=layers] [type=range]");
+      await page.keyboard.press("End");
+      const reach = Number((await ready(page)).settings.layers);
       expect(Math.max(...deepest), name).toBeLessThanOrEqual(reach);
     }
     if (name.startsWith("8")) {
