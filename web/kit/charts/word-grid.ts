@@ -47,7 +47,7 @@ function arrange({ rows, tokens, cellAt, bands, from }: WordGrid, room: number) 
   };
   const fits = ({ band }: { band: number }) => band < bands;
   const earliest = range(tokens.length).find((first) => flow(first).every(fits)) ?? 0;
-  return flow(Math.min(from ?? earliest, earliest)).filter(fits);
+  return flow(Math.min(from ?? earliest, tokens.length - 1)).filter(fits);
 }
 
 export function wordGrid(frame: Frame, grid: WordGrid): SVGSVGElement {
