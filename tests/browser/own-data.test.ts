@@ -157,6 +157,9 @@ describe("the reader's text", () => {
     );
     expect((await ready(page)).settings.text).toBe("“Café”");
 
+    await pick(page, "bmi.txt", Buffer.from("BMI, naïvely"));
+    await says(page, "status", "bmi.txt: 12 characters, 12 distinct; read as UTF-8.");
+
     const many = String.fromCodePoint(...Array.from({ length: 3000 }, (_, index) => 0x20000 + index));
     await drop(page, "cjk.txt", Buffer.from(`\ufeff${many}`, "utf16le"));
     await says(page, "status", "3,000 characters, 3,000 distinct; read as UTF-16. The 511 most frequent");

@@ -18,7 +18,7 @@ async function packStatistics(): Promise<string> {
   return deflateSync(bytes).toString("base64");
 }
 
-/** Bundles the library from its modules, with only the statistics that are used. */
+/** Bundles the library from its modules, with only the parts that are used. */
 export function smallDetector(): Plugin {
   return {
     name: "normlab-small-detector",
@@ -26,6 +26,8 @@ export function smallDetector(): Plugin {
     resolveId: (source) => (source === "jschardet" ? fileOf("index.js") : null),
     async transform(code, id) {
       if (id === fileOf("runtime/decompress.js")) return 'export { unzlibSync as decompress } from "fflate";';
+      // By these signatures a table that begins with "BMI" is a bitmap. readers/bytes.ts names the other kinds of file.
+      if (id === fileOf("pipeline/magic.js")) return "export const detectMagic = () => null;";
       if (id !== fileOf("models/models.bin.js")) return null;
       packed ??= packStatistics();
       return code.replace(/(?<=const data = ")[^"]+/, await packed);
