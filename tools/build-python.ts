@@ -13,7 +13,9 @@ const write = (name: string, text: string) => writeFile(inPackage(name), text);
 await write("_views.py", pythonOptions(await readOptionReference()));
 await write(
   "widget.js",
-  (await read("dist/site/normlab-widget.js")) + (await bundle("web/notebook/main.ts", { format: "es" })),
+  (await read("dist/site/normlab-models.js")) +
+    (await read("dist/site/normlab-widget.js")) +
+    (await bundle("web/notebook/main.ts", { format: "es" })),
 );
 await write("licences.txt", `${await read("LICENSE")}\n${await read("dist/site/licences.txt")}`);
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { chunksOf, emit, licenceNotices } from "./build/bundle.ts";
 import { buildCourse } from "./build/course.ts";
 import { buildLesson } from "./build/lesson.ts";
+import { buildModels } from "./build/models.ts";
 import { buildNode, readOptionReference } from "./build/node.ts";
 import { buildOptionTypes } from "./build/option-types.ts";
 import { buildTypes } from "./build/types.ts";
@@ -22,6 +23,7 @@ async function buildModule(): Promise<void> {
 
 await rm(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([buildTypes(), buildModule(), buildNode(), buildWidget(), buildLesson(), buildCourse()]);
+await buildModels();
 await buildOptionTypes(await readOptionReference());
 await emit("site/embed.html", await readFile(join(root, "web/embed.html")));
 await emit("site/licences.txt", licenceNotices());

@@ -11,3 +11,6 @@ declare const normlabJobs: ReadonlyMap<string, import("./workers/thread.ts").Job
 
 /** The environment variable of that name when the site was built, or "". */
 declare const NORMLAB_BASE_URL: string;
+
+/** The two small models, gzipped and in base64. normlab-models.js defines it, once a figure or the page has loaded that. */
+declare var normlabModels: Record<"pre" | "post", string> | undefined;

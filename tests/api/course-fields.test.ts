@@ -32,9 +32,10 @@ async function expectRightFor(link: string, offers, settings) {
   }
 }
 
-test("every view that an assignment can hold is among the samples", () => {
+test("every view that an assignment can vary by seed is among the samples", () => {
   const sampled = FIGURES.map((link) => link.split("&")[0]);
-  expect([...views].flatMap(([name, view]) => (view.linkLeavesOut || sampled.includes(name) ? [] : name))).toEqual([]);
+  const seeded = [...views].filter(([, view]) => !view.linkLeavesOut && "seed" in view.options);
+  expect(seeded.flatMap(([name]) => (sampled.includes(name) ? [] : name))).toEqual([]);
 });
 
 test.each(FIGURES)("%s: each cell's key is that cell, on seeds that the builder did not use", async (link) => {

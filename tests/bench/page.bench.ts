@@ -1,4 +1,4 @@
-// The budgets of the page: the widget's size, its first chart, its slider, its editor, and where it sends requests.
+// The budgets of the page: the widget's size, its first chart, its slider, its editor, its guesses, and where it sends requests.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -81,6 +81,25 @@ function followTyping(page: Page): Promise<{ drawn: number; measured: number }[]
   });
 }
 
+/** Milliseconds from each keystroke in the lesson's opening to its painted guesses. The words outgrow the model's context. */
+function followWords(page: Page): Promise<number[]> {
+  return page.$eval("#figure-opening norm-lab", async (widget) => {
+    const box = widget.shadowRoot.querySelector("#words");
+    const times = [];
+    for (const character of "le, and all the boats are after him at once") {
+      // Not `nextChart`, which a figure further down could answer.
+      const answered = new Promise((resolve) => widget.addEventListener("normlab-result", resolve, { once: true }));
+      const painted = answered.then(window.afterPaint);
+      const start = performance.now();
+      box.value += character;
+      box.dispatchEvent(new Event("input", { bubbles: true }));
+      times.push((await painted) - start);
+      if (!box.value.endsWith(widget.result.read)) throw new Error("The guesses did not follow.");
+    }
+    return times;
+  });
+}
+
 const ninetieth = (times: number[]) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.9) - 1];
 
 async function computeEveryFigure(page: Page): Promise<void> {
@@ -94,11 +113,14 @@ export default async function (report: Report) {
 
   const server = await serveSite();
   const requests: string[] = [];
-  const [lesson, embed, moves, keys, answers]: number[][] = [[], [], [], [], []];
+  const [lesson, guesses, embed, moves, keys, answers]: number[][] = [[], [], [], [], [], []];
   try {
     for (let round = 0; round < (quick ? 1 : 3); round++) {
-      const task = round === 0 && !quick ? computeEveryFigure : async () => {};
-      lesson.push((await coldLoad(`${server.origin}/index.html`, requests, task)).firstChart);
+      const opening = await coldLoad(`${server.origin}/index.html`, requests, async (page) => {
+        guesses.push(...(await followWords(page)));
+        if (round === 0 && !quick) await computeEveryFigure(page);
+      });
+      lesson.push(opening.firstChart);
       const growth = await coldLoad(`${server.origin}/embed.html?view=growth`, requests, followSlider);
       embed.push(growth.firstChart);
       moves.push(...growth.result);
@@ -112,7 +134,9 @@ export default async function (report: Report) {
   if (!requests.includes(`${server.origin}/normlab-widget.js`)) throw new Error("Requests were not recorded.");
 
   const outside = requests.filter((url) => /^(http|ws)/.test(url) && new URL(url).origin !== server.origin);
-  report.target("First chart of the lesson, from a cold load", median(lesson), { atMost: 1000, unit: "ms" });
+  report.target("First guesses of the lesson, from a cold load", median(lesson), { atMost: 1000, unit: "ms" });
+  report.target("Guesses follow a keystroke, median", median(guesses), { atMost: 100, unit: "ms" });
+  report.target("Guesses follow a keystroke, 90th percentile", ninetieth(guesses), { atMost: 100, unit: "ms" });
   report.target("First chart of embed.html, from a cold load", median(embed), { atMost: 1000, unit: "ms" });
   report.target("growth follows its slider, median", median(moves), { atMost: 50, unit: "ms" });
   report.target("growth follows its slider, 90th percentile", ninetieth(moves), { atMost: 50, unit: "ms" });

@@ -30,6 +30,7 @@ const FIGURES: Record<string, [query: string, edits: Record<string, string[]>]> 
   geometry: ["", { vector: ["1,1,1", "1,2,3", "0,0,1"] }],
   gradients: [`${MODEL}&seeds=1`, SIZES],
   growth: ["layers=2", SIZES],
+  guess: ["", { removed: ["1", "2,3", "none"] }],
   highway: [`${MODEL}&steps=3`, SIZES],
   init: ["layers=2&width=8&seeds=1&matrix-width=8", SIZES],
   precision: ["layers=2&width=8", SIZES],

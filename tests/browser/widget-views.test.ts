@@ -50,6 +50,7 @@ const MEASURED = {
   geometry: ({ probes }) => probes.map(({ output, kept, passed }) => [output, kept, passed]),
   gradients: profiles,
   growth: ({ runs }) => runs.map((run) => [run.magnitudes, run.afterFinalNorm]),
+  guess: ({ lengths, guesses }) => [lengths, guesses.map(({ probability }) => probability)],
   highway: ({ runs }) =>
     runs.flatMap(({ frames }) => frames.map(({ open, closed }) => [open.wires.flat(), closed.boundaries])),
   init: ({ normal, gpt2, weights }) => [

@@ -113,6 +113,25 @@ to the depth. And no: (d) holds before training. Press Train, and the first wire
 news of what stood before them, and only an earlier layer of attention can have brought it.`,
     };
   },
+
+  async (open) => {
+    const [{ loss, silenced }] = (await open()).models;
+    return {
+      answers: [loss, silenced[0], silenced[3]],
+      reasoning: `Neither follows. Two blocks may cover for each other, so that each can go but not both. And silencing asks only what this
+model has come to rely on: a shallower one, trained from the start, may share the work out differently.`,
+    };
+  },
+
+  async (open) => {
+    const [pre, hyper, attnres] = (await open()).runs.map(({ magnitudes }) => last(magnitudes));
+    return {
+      answers: [pre, hyper, pre / attnres],
+      reasoning: `Attention Residuals start as the plain mean of the input and all 2L updates, which is pre-norm's sum divided by 2L + 1.
+Hyper-Connections start with two copies of that sum. A norm forgets size, so in all three each sublayer and the guesses read
+the same vector, but for the norm's ε.`,
+    };
+  },
 ];
 
 function solveAll(links) {
@@ -165,6 +184,8 @@ const ON_PAPER = [
   { size: "2", pull: "1" },
   { depth: "16" },
   {},
+  {},
+  { depth: "12" },
 ];
 
 test("the ready assignments are these exercises: at their seeds and sizes, the formulas give the key", async () => {

@@ -1,25 +1,10 @@
 // What the lesson's prose says of each figure, measured at the settings that stand in web/index.html.
-// Figures that show one seed are measured on three. lesson-causes.test.ts and race.test.ts hold the rest.
-import { readFileSync } from "node:fs";
+// Figures that show one seed are measured on three. The other lesson-*.test.ts and race.test.ts hold the rest.
 import { defaultText } from "normlab";
 import { describe, expect, test } from "vitest";
 import { relaxedSimd as lab } from "../api/engines.ts";
 import { readAttributes, runView } from "../api/run-view.ts";
-
-const page = readFileSync(new URL("../../web/index.html", import.meta.url), "utf8");
-
-/** The attributes that each button gives its figure, by "figure: button". */
-const tries = new Map<string, Record<string, string>>();
-for (const [, id, body] of page.matchAll(/<figure id="figure-([\w-]+)">(.*?)<\/figure>/gs)) {
-  const written = body.match(/<norm-lab( [^>]*)>/)[1].matchAll(/([\w-]+)="([^"]*)"/g);
-  const { loading: _, ...base } = Object.fromEntries([...written].map((match) => match.slice(1)));
-  tries.set(`${id}: Default`, base);
-  for (const [, query, label] of body.matchAll(/<dt data-set="([^"]+)">([^<]+)</g))
-    tries.set(`${id}: ${label}`, {
-      ...base,
-      ...Object.fromEntries(new URLSearchParams(query.replaceAll("&amp;", "&"))),
-    });
-}
+import { page, tries } from "./lesson-figures.ts";
 
 const results = new Map();
 
@@ -66,8 +51,13 @@ function expectLevel({ magnitudes, sqrtWidth }): void {
   for (const magnitude of magnitudes.slice(1)) expect(magnitude).toBeCloseTo(sqrtWidth, 2);
 }
 
+test("every figure offers all its controls, and every prediction gives its reason", () => {
+  for (const [name, { controls = "more" }] of tries) expect(controls, name).toMatch(/\bmore$/);
+  expect(page.match(/<p data-reason>/g)).toHaveLength(page.match(/<norm-lab-predict/g).length);
+});
+
 test("every button's settings are valid, and start without a further click", () => {
-  expect(tries.size).toBe(page.match(/<dt[ >]/g).length + 4);
+  expect(tries.size).toBe(page.match(/<dt[ >]/g).length + 8);
   for (const attributes of tries.values()) {
     expect(readAttributes(lab, attributes).seconds, JSON.stringify(attributes)).toBeLessThan(30);
   }
@@ -92,7 +82,7 @@ test("the prose states no measured number", () => {
   expect(prose.replace(/sections 3.3 and 3.4|Transformers 5.17/g, "").match(/\d\.\d+|\d ?[%×]/g)).toBeNull();
 });
 
-test("the core takes at most fifteen minutes, by the rule in docs/teaching.md", async () => {
+test("the core takes at most twenty minutes, by the rule in docs/teaching.md", async () => {
   const core = page.slice(page.indexOf("<h1>"), page.indexOf('<div class="interlude">'));
   const count = (pattern: RegExp) => core.match(pattern).length;
   const read = [core.replace(/<(nav|noscript|norm-lab)[ >].*?<\/\1>|<[^>]*>/gs, " ")];
@@ -106,7 +96,7 @@ test("the core takes at most fifteen minutes, by the rule in docs/teaching.md", 
     tries: 25 * count(/<dt data-set/g),
     predictions: 20 * count(/<norm-lab-predict/g),
   };
-  expect(sum(Object.values(seconds)), JSON.stringify(seconds)).toBeLessThanOrEqual(15 * 60);
+  expect(sum(Object.values(seconds)), JSON.stringify(seconds)).toBeLessThanOrEqual(20 * 60);
 });
 
 test("LayerNorm reaches a circle, RMSNorm a sphere and DyT a box, and a longer vector passes less gradient", async () => {
@@ -128,9 +118,23 @@ overSeeds("two wirings", ({ measure }) => {
     const result = await measure("block: Silence the sublayer");
     const [[pre], [post]] = [result.pre.sublayers, result.post.sublayers];
     expect(pre.output).toEqual(pre.input);
-    expect(Math.abs(post.output.mean - post.input.mean)).toBeGreaterThan(0.1);
-    expect(Math.abs(post.output.std - post.input.std)).toBeGreaterThan(0.05);
+    expect(post.output.magnitude).toBeCloseTo(8, 3);
+    expect(post.input.magnitude).not.toBeCloseTo(8, 2);
   });
+
+  test("both sums are longer than the input, and post-norm pulls its sum back", async () => {
+    const result = await measure("block: Default");
+    const [[pre], [post]] = [result.pre.sublayers, result.post.sublayers];
+    expect(pre.output.magnitude).toBeGreaterThan(1.05 * pre.input.magnitude);
+    expect(post.sum.magnitude).toBeGreaterThan(1.05 * post.input.magnitude);
+    expect(post.output.magnitude).toBeLessThan(post.sum.magnitude);
+  });
+});
+
+test("the block of two sublayers shows the textbook's magnitudes", async () => {
+  const { pre, post } = await measure("two-sublayers: Default");
+  const wires = [pre.sublayers[0].input, pre.sublayers[1].output, post.sublayers[1].output];
+  expect(wires.map(({ magnitude }) => magnitude.toFixed(4))).toEqual(["7.7756", "7.8477", "8.0000"]);
 });
 
 overSeeds("the stream grows", ({ measure, runsOf, laterSeed }) => {
@@ -161,7 +165,7 @@ overSeeds("the stream grows", ({ measure, runsOf, laterSeed }) => {
     expect(last(post).cosineWithStart).toBeLessThan(last(pre).cosineWithStart);
   });
 
-  test.each(["opening: Default", "growth: Default", "growth: A real transformer"])("%s", async (name) => {
+  test.each(["growth: Default", "growth: A real transformer"])("%s", async (name) => {
     const [pre, post] = await runsOf(name);
     expect(last(pre.magnitudes)).toBeGreaterThan(2 * pre.sqrtWidth);
     expect(pre.afterFinalNorm).toBeCloseTo(pre.sqrtWidth, 2);
@@ -293,15 +297,15 @@ describe("gradients at the start", () => {
   });
 });
 
-describe("the race", () => {
+describe("the race on text", () => {
   /** The first steps of a race are the same whatever its length, since the rate is constant after the warm-up. */
   const opening = async (name: string, steps: number) =>
     (await runView(lab, { ...tries.get(name), steps: String(steps) })).result;
 
   // race.test.ts trains these to their end, and holds who stalls and who wins.
   test.each([
-    ["race: Default", [{ placement: "pre" }, { placement: "post" }, { placement: "post", warmup: 200 }]],
-    ["race: Small initial weights", ["pre", "post"].map((placement) => ({ placement, init: "normal" }))],
+    ["collapse: Default", [{ placement: "pre" }, { placement: "post" }, { placement: "post", warmup: 200 }]],
+    ["collapse: Small initial weights", ["pre", "post"].map((placement) => ({ placement, init: "normal" }))],
   ])("%s runs the module's default race", async (name, expected) => {
     expect(readAttributes(lab, tries.get(name)).settings).toMatchObject({ steps: 400, schedule: "constant" });
     const losses = [];

@@ -10,6 +10,10 @@ const site = useSite();
 const PHONE = { width: 360, height: 640 };
 const RELEASED_ANCHORS = [
   ..."contents wirings growth gradients race choosing initialisation breaking precision placements models".split(" "),
+  ..."induction today mathematics causes sources".split(" "),
+  ..."geometry walk highway induction norms qk-norm wiring collapse starved league"
+    .split(" ")
+    .map((name) => `figure-${name}`),
   ..."opening block growth decomposition gradients race compare init stability precision designer checkpoint"
     .split(" ")
     .map((name) => `figure-${name}`),
@@ -20,6 +24,7 @@ const widget = (figure: string) => `#figure-${figure} norm-lab`;
 const press = (page: Page, figure: string, label: string) =>
   page.locator(`#figure-${figure} .try-buttons ::-p-text(${label})`).click();
 const topOf = (page: Page, selector: string) => page.$eval(selector, (element) => element.getBoundingClientRect().top);
+const goTo = (page: Page, id: string) => page.evaluate((hash) => Object.assign(location, { hash }) && null, id);
 const frames = (page: Page) =>
   page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 
@@ -46,7 +51,11 @@ async function expectChartOnFirstScreen(page: Page): Promise<void> {
     svg.getBoundingClientRect().toJSON(),
   );
   expect(bottom - top).toBeGreaterThan(200);
-  expect(bottom).toBeLessThanOrEqual(page.viewport().height);
+  const { width, height } = page.viewport();
+  // A phone has room under the title for what the model writes, and the whole drawing fits beneath its box.
+  const box = await (await part(page, "#words")).boundingBox();
+  expect(top + 200).toBeLessThan(height);
+  expect(bottom - (width === PHONE.width ? box.y : 0)).toBeLessThanOrEqual(height);
 }
 
 test("under the documented policy, the first screen has a chart, and later figures wait to be seen", async () => {
@@ -55,7 +64,7 @@ test("under the documented policy, the first screen has a chart, and later figur
   const page = await site.open(address, { width: 1280, height: 720 });
   await expectChartOnFirstScreen(page);
   expect(await page.$eval(widget("precision"), ({ state }) => state)).toBe("loading");
-  await page.$eval(widget("precision"), (element) => element.scrollIntoView());
+  await goTo(page, "figure-precision");
   await page.waitForSelector(`${widget("precision")}[state="ready"]`);
 
   const structure = await page.evaluate(() => {
@@ -64,7 +73,7 @@ test("under the documented policy, the first screen has a chart, and later figur
       deadLinks: all('a[href^="#"]').flatMap(({ hash }) => (document.querySelector(hash) ? [] : hash)),
       contents: all("nav a").map((link) => [link.hash, link.textContent]),
       sections: all("section").map((section) => [`#${section.id}`, section.querySelector("h2").textContent]),
-      exercised: all("section:has([data-right] input):has(.try-buttons):has(.normlab-verdict)").length,
+      exercised: all("section:has([data-right] input):has(norm-lab):has(.normlab-verdict)").length,
       views: new Set(all("norm-lab").map((element) => element.getAttribute("view"))).size,
       equations: all('math[display="block"]').length,
       mathFont: [...document.fonts].find(({ family }) => family.includes("Lesson Math"))?.status,
@@ -74,8 +83,8 @@ test("under the documented policy, the first screen has a chart, and later figur
   expect(structure).toMatchObject({
     deadLinks: [],
     contents: structure.sections,
-    exercised: 11,
-    views: 13,
+    exercised: 13,
+    views: 15,
   });
   expect(RELEASED_ANCHORS.filter((id) => !written().includes(` id="${id}"`))).toEqual([]);
   expect(structure.mathFont).toBe("loaded");
@@ -87,15 +96,53 @@ test("under the documented policy, the first screen has a chart, and later figur
   expect(text.match(/<meta name="normlab-base-url" content="([^"]*)">/)[1]).toBe(`${site.server.origin}/`);
 });
 
+test("an address opens the core or one chapter, and Back returns to the place that was left", async () => {
+  const page = await site.open("index.html#figure-starved");
+  const open = () => page.$$eval("section", (all) => all.filter((each) => each.checkVisibility()).map(({ id }) => id));
+  expect(await open()).toEqual(["causes"]);
+  const left = await page.$eval('#causes a[href="#liu"]', (link) => {
+    link.scrollIntoView();
+    const { top } = link.getBoundingClientRect();
+    link.click();
+    return top;
+  });
+  expect(await open()).toEqual(["sources"]);
+  await page.goBack();
+  expect(await open()).toEqual(["causes"]);
+  await expect.poll(async () => Math.abs((await topOf(page, '#causes a[href="#liu"]')) - left)).toBeLessThan(450);
+  await page.click(".way-back a");
+  expect(await open()).toEqual("inside norm wirings growth learning gradients race choosing".split(" "));
+});
+
+test("the opening keeps the reader's words, and its notes, through the tries", async () => {
+  const page = await site.open("index.html");
+  await ready(page);
+  await (await part(page, "#words")).type("le and");
+  await press(page, "opening", "3. Ask its twin");
+  expect((await ready(page)).settings).toMatchObject({ words: expect.stringContaining("le and"), trained: "post" });
+  await expect.poll(() => shown(page, "opening")).toMatch(/^3\. Ask its twin \| This twin/);
+});
+
+test("a matrix that the figure does not use leaves the note in place", async () => {
+  const page = await site.open("index.html#figure-growth");
+  await ready(page, widget("growth"));
+  await page.$eval(widget("growth"), (element) => element.apply({ input: "[[1,2,4],[3,1,0]]" }));
+  await expect.poll(() => shown(page, "growth")).toMatch(/^Your own data/);
+  await press(page, "growth", "A real transformer");
+  await expect.poll(() => shown(page, "growth")).toMatch(/^A real transformer \| With real sublayers/);
+});
+
 test("at 360 px it fits, opens with a chart, answers taps, and has no WCAG violation in either theme", async () => {
   const page = await site.open("index.html", PHONE);
   await expectChartOnFirstScreen(page);
   const states = await page.$$eval("norm-lab", (all) => Promise.all(all.map((each) => each.settled())));
   expect(new Set(states)).toEqual(new Set(["ready"]));
   expect(await page.$$eval('[role="alert"]', (all) => all.map(({ textContent }) => textContent))).toEqual([]);
+  await goTo(page, "predict-growth");
   await page.tap("#predict-growth input");
   await page.tap("#figure-growth .try-buttons ::-p-text(Four times)");
   await page.waitForFunction((at) => document.querySelector(at).settings.layers === "96", {}, widget("growth"));
+  await page.addStyleTag({ content: "main > * { display: block !important; }" });
   const overflowing = () =>
     [document.documentElement, ...document.querySelectorAll(".equation, table, figure")]
       .filter((element) => element.scrollWidth > element.clientWidth)
@@ -133,11 +180,14 @@ test("by keyboard, with storage that throws: the theme, a prediction, a try and 
   expect(await backgrounds(page)).toEqual(DARK);
 
   const verdict = () => page.$eval("#verdict-growth", ({ textContent }) => textContent);
+  await goTo(page, "predict-growth");
   await page.focus("#predict-growth input");
   await page.keyboard.press("Space");
-  expect(await verdict()).toBe("You predicted “It stays the same”. The answer is “It roughly doubles”.");
+  expect(await verdict()).toMatch(
+    /^You predicted “It stays the same”. The answer is “It roughly doubles”. The updates are/,
+  );
   await page.keyboard.press("ArrowDown");
-  expect(await verdict()).toBe("You predicted “It roughly doubles”. That is right.");
+  expect(await verdict()).toMatch(/^You predicted “It roughly doubles”. That is right. The updates are/);
 
   const original = await ready(page, widget("growth"));
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
@@ -204,8 +254,10 @@ test.each([
     };
     await page.$eval(widget(figure), (element, data) => element.apply(data), own);
     expect((await after(label, / \| Your own data/)).settings).toMatchObject(own);
-    expect(await after("Default", /^Default \| (The|Only) /)).toEqual(original);
-    expect((await after("Your data", /^Your own data/)).settings).toEqual({ ...original.settings, ...own });
+    expect(await after("Default", /^Default \| (The|Follow) /)).toEqual(original);
+    // As it is written, the growth figure reads no text.
+    const note = figure === "growth" ? /^Default \| The toy/ : /^Your own data/;
+    expect((await after("Your data", note)).settings).toEqual({ ...original.settings, ...own });
   },
 );
 
@@ -227,12 +279,12 @@ test("dragging the input outwards, as the note asks, passes less gradient back",
   await page.mouse.up();
   const after = await lengths();
   expect(after[0]).toBeCloseTo(output, 3);
-  expect(after[1]).toBeLessThan(0.7 * passed);
+  expect(after[1] / passed).toBeCloseTo(0.5, 1);
 });
 
 test("induction follows the core, and its outlines hold the right answers, which the stripe adds up", async () => {
   const page = await site.open("index.html#figure-induction");
-  expect(await page.$eval("#choosing + .interlude + section", ({ id }) => id)).toBe("induction");
+  expect(await page.$eval("#choosing + .interlude + nav + section", ({ id }) => id)).toBe("induction");
   const { ids, frames } = (await ready(page, widget("induction"))).result;
   const cells = await page.$$eval(`${widget("induction")} >>> [data-mark="outlines"] rect`, (all) =>
     all.map(({ x, y, width }) => [y, x].map((side) => Math.round(side.baseVal.value / width.baseVal.value))),
@@ -243,9 +295,10 @@ test("induction follows the core, and its outlines hold the right answers, which
     expect(cells.reduce((total, [row, column]) => total + weights[row][column], 0) / rows).toBeCloseTo(stripe, 2);
 });
 
-test("only the race with every control offers files", async () => {
+test("only the race that invites experiments offers files, and More opens its experiments", async () => {
   const page = await site.open("index.html");
   const offered = async (figure: string) => {
+    await goTo(page, `figure-${figure}`);
     await ready(page, widget(figure));
     const visible = await page.$$eval(`${widget(figure)} >>> button`, (all) =>
       all.filter((button) => button.checkVisibility()).map(({ textContent }) => textContent.trim()),
@@ -254,6 +307,11 @@ test("only the race with every control offers files", async () => {
   };
   expect(await offered("race")).toEqual(["Play"]);
   expect(await offered("collapse")).toHaveLength(4);
+  const hasExperiments = () =>
+    page.$eval(widget("collapse"), (at) => at.shadowRoot.textContent.includes("Experiments"));
+  expect(await hasExperiments()).toBe(false);
+  await (await part(page, "button.more", widget("collapse"))).click();
+  await expect.poll(hasExperiments).toBe(true);
 });
 
 test("a model's name opens its wiring", async () => {
@@ -264,26 +322,28 @@ test("a model's name opens its wiring", async () => {
   await expect
     .poll(settings, { timeout: 20_000 })
     .toMatchObject({ design: "sandwich", norm: "rms", "qk-norm": "true" });
-  expect(Math.abs((await topOf(page, "#figure-wiring")) - 24)).toBeLessThan(3);
+  // It ends its chapter, so the page cannot always bring it to the very top.
+  expect(await topOf(page, "#figure-wiring")).toSatisfy((top: number) => top >= 0 && top < page.viewport().height / 3);
   await choose("BERT");
   await expect.poll(settings, { timeout: 20_000 }).toMatchObject({ design: "post", norm: "layer", "qk-norm": "false" });
 });
 
 test("after Back, a prediction has its feedback again", async () => {
   // An unload listener keeps the page out of the back-forward cache, so only what it stored comes back.
-  const page = await site.open("index.html", { before: () => addEventListener("unload", () => {}) });
+  const page = await site.open("index.html#mathematics", { before: () => addEventListener("unload", () => {}) });
   await page.click("#predict-growth [data-right] input");
   await page.goto(site.server.add(""));
   await page.goBack();
   expect(await page.evaluate(() => performance.getEntriesByType("navigation")[0].type)).toBe("back_forward");
   const verdicts = () =>
     page.$$eval(".normlab-verdict:not(:empty)", (all) => all.map(({ textContent }) => textContent));
-  await expect.poll(verdicts).toEqual(["You predicted “It roughly doubles”. That is right."]);
+  await expect.poll(verdicts).toEqual([expect.stringMatching(/^You predicted “It roughly doubles”. That is right/)]);
 });
 
 test("on a phone, a try brings its chart on screen, below its note", async () => {
   const page = await site.open("index.html", PHONE);
   for (const figure of ["growth", "gradients", "race"]) {
+    await goTo(page, `figure-${figure}`);
     await ready(page, widget(figure));
     // As a reader comes to it: from above, with the buttons at the foot of the screen.
     await page.$eval(`#figure-${figure}`, (at) => scrollBy(0, at.getBoundingClientRect().top - innerHeight + 120));
@@ -303,7 +363,7 @@ test("on a phone, a try brings its chart on screen, below its note", async () =>
 test("a try starts a race, and Default restores its settings", async () => {
   const page = await site.open("index.html#figure-race");
   const original = await ready(page, widget("race"));
-  await press(page, "race", "Small initial weights");
+  await press(page, "race", "Add a warm-up");
   await page.waitForFunction(
     (at) => /Step [1-9]/.test(document.querySelector(at).shadowRoot.textContent),
     { polling: 50 },
@@ -328,14 +388,13 @@ test.each(["auto", "none"])(
     const page = await site.open("index.html", PHONE);
     await page.addStyleTag({ content: `:root { overflow-anchor: ${mode}; }` });
     await ready(page);
-    await page.click('nav a[href="#placements"]');
-    const above = () =>
-      page.evaluate(() => scrollY + document.querySelector("#placements").getBoundingClientRect().top);
+    await page.click('nav a[href="#race"]');
+    const above = () => page.evaluate(() => scrollY + document.querySelector("#race").getBoundingClientRect().top);
     const before = await above();
-    for (const figure of ["block", "decomposition", "precision"]) await ready(page, widget(figure));
+    for (const figure of ["block", "walk", "geometry"]) await ready(page, widget(figure));
     await frames(page);
     expect((await above()) - before).toBeGreaterThan(300);
-    expect(Math.abs((await topOf(page, "#placements")) - 24)).toBeLessThan(3);
+    expect(Math.abs((await topOf(page, "#race")) - 24)).toBeLessThan(3);
   },
 );
 
@@ -345,10 +404,10 @@ test("a figure that grew just before a link was followed does not move its targe
   await ready(page);
   await page.evaluate(() => {
     document.querySelector("#figure-block norm-lab").style.paddingBottom = "500px";
-    document.querySelector('nav a[href="#placements"]').click();
+    document.querySelector('nav a[href="#race"]').click();
   });
   await frames(page);
-  expect(Math.abs((await topOf(page, "#placements")) - 24)).toBeLessThan(3);
+  expect(Math.abs((await topOf(page, "#race")) - 24)).toBeLessThan(3);
 });
 
 test("opened from disk, it saves itself as one file that works alone, with the reader's figures", async () => {
@@ -364,13 +423,14 @@ test("opened from disk, it saves itself as one file that works alone, with the r
 
   const copy = await site.open(onDisk(saved));
   expect((await ready(copy)).result).toEqual(result);
+  expect(saved.text).toContain("globalThis.normlabModels = {");
   expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("0");
   await expect.poll(() => shown(copy, "block")).toMatch(/^Silence the sublayer/);
   expect(await copy.$$("script[src], link[rel=stylesheet], #figure-block .try-buttons ~ .try-buttons")).toEqual([]);
 
   const again = await download(copy, () => copy.click("#download"));
   expect(again.text.replace(/\s/g, "") === saved.text.replace(/\s/g, "")).toBe(true);
-  await copy.click("#figure-block .try-buttons button");
+  await press(copy, "block", "Default");
   expect((await ready(copy, widget("block"))).settings["weight-gain"]).toBe("1");
 });
 
@@ -392,5 +452,6 @@ test.runIf(inChromium)("without scripts, and on paper, every note is shown and n
   await page.emulateMediaType("screen");
   await page.setJavaScriptEnabled(false);
   await page.reload();
-  expect([await visible("dd"), await visible("button"), await visible("noscript p")]).toEqual([notes, 0, 1]);
+  const coreNotes = written().split('class="interlude"')[0].match(/<dd>/g).length;
+  expect([await visible("dd"), await visible("button"), await visible("noscript p")]).toEqual([coreNotes, 0, 1]);
 });

@@ -1,9 +1,10 @@
-// What the lesson's "Real models" says, on several sentences and on several seeds of the random twin.
+// What the lesson's "Real models" and "Does it use its depth?" say, on several sentences and on several seeds of the random twin.
 import { openAsBlob, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findings, load } from "normlab";
 import { expect, test } from "vitest";
 import { options } from "../../web/views/checkpoint/options.ts";
+import { options as depthOptions } from "../../web/views/depth/options.ts";
 import { chosenModels, download } from "./real-models.ts";
 
 const SENTENCES = [
@@ -45,3 +46,25 @@ test.each(chosenModels())("%s has a massive token only if it is trained and not 
     expect(largest(twin, SENTENCES[seed + 1]).standsOut, `seed ${seed}`).toBe(false);
   }
 });
+
+const DEPTH_MODEL = "distilbert/distilgpt2";
+
+test.runIf(chosenModels().includes(DEPTH_MODEL))(
+  "DistilGPT-2 misses its first block far more than a middle one",
+  async () => {
+    const folder = await download(DEPTH_MODEL);
+    const read = (file: string) => readFileSync(join(folder, file), "utf8");
+    const { encode } = await lab.loadTokenizer({
+      tokenizer: read("tokenizer.json"),
+      config: read("tokenizer_config.json"),
+    });
+    const weights = await openAsBlob(join(folder, "model.safetensors"));
+    using model = await lab.loadCheckpoint({ config: read("config.json"), weights });
+    for (const text of [depthOptions.passage.default, ...SENTENCES.slice(0, 2)]) {
+      const { loss, silenced } = await model.depthUse({ inputs: [encode(text)] }, { only: ["silenced"] });
+      const [first, ...later] = silenced.map((each) => each - loss);
+      expect(first, text).toBeGreaterThan(Math.max(...later));
+      expect(first, text).toBeGreaterThan(3 * Math.max(...later.slice(0, -1)));
+    }
+  },
+);

@@ -60,7 +60,7 @@ describe.each(Object.keys(sources))("installed from %s, with no Emscripten", (na
     expect(await evaluate('import "normlab/widget"; console.log(JSON.stringify(typeof document));')).toBe("undefined");
   });
 
-  test.each(["index.html", "embed.html", "normlab-widget.js", "normlab-lesson.js"])(
+  test.each(["index.html", "embed.html", "normlab-widget.js", "normlab-lesson.js", "normlab-models.js"])(
     "normlab/site/%s is shipped",
     async (file) => {
       const size = await evaluate(`

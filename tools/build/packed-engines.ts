@@ -4,7 +4,7 @@ import type { Build } from "../../bindings/js/types/base-lab.ts";
 /** Gzipped, in base64. widget.ts passes them to the runtime's function. */
 declare const normlabEngines: { relaxed: string; simdDelta: string };
 
-async function unpack(base64: string): Promise<Uint8Array<ArrayBuffer>> {
+export async function unpack(base64: string): Promise<Uint8Array<ArrayBuffer>> {
   const characters = atob(base64);
   const packed = new Uint8Array(characters.length).map((_, index) => characters.charCodeAt(index));
   const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));

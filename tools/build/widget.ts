@@ -47,7 +47,7 @@ export async function buildWidget(): Promise<void> {
     }),
     bundle("web/widget/main.ts", {
       format: "iife",
-      plugins: [moduleFromRuntime],
+      plugins: [moduleFromRuntime, substitute("web/views/guess/model-files.ts", "tools/build/fetched-models.ts")],
       define: { NORMLAB_BASE_URL: JSON.stringify(process.env.NORMLAB_BASE_URL ?? "") },
     }),
   ]);

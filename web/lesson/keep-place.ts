@@ -8,7 +8,8 @@ export function keepPlace(figures: NodeListOf<Element>): void {
     const anchored = getComputedStyle(document.documentElement).overflowAnchor === "auto";
     for (const { target } of entries) {
       const { height, bottom } = target.getBoundingClientRect();
-      const growth = height - (heights.get(target) ?? height);
+      // A figure of a chapter that has just been opened had no height, and pushes nothing away.
+      const growth = height - (heights.get(target) || height);
       heights.set(target, height);
       if (!anchored && growth !== 0 && bottom - growth <= 0) scrollBy(0, growth);
     }

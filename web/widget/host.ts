@@ -6,6 +6,7 @@ import { createWork } from "../workers/work.ts";
 import type { FigureHistory } from "./history/figure-history.ts";
 import type { Results, Shown } from "./history/results.ts";
 import { inReadersWords } from "./refusals.ts";
+import { MORE } from "./settings/common.ts";
 import { needsComputing, type Schema, type Values } from "./settings/settings.ts";
 
 export type Status =
@@ -28,6 +29,7 @@ export class Host implements ViewHost<Values, unknown> {
   /** Goes up whenever the figure may look different. */
   revision = 0;
   seconds = 0;
+  isMoreOpen = false;
   controller: Controller | null = null;
   readonly #lifetime = new AbortController();
   readonly signal = this.#lifetime.signal;
@@ -159,7 +161,8 @@ export class Host implements ViewHost<Values, unknown> {
   }
 
   offers(option: string): boolean {
-    return this.settings.controls?.includes(option) ?? true;
+    const { controls } = this.settings;
+    return !controls || controls.includes(option) || (this.isMoreOpen && controls.includes(MORE));
   }
 
   refresh(): void {

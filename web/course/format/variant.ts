@@ -49,7 +49,10 @@ export function variantFor({ name, vary = {} }: Assignment, student: string): Va
 export function figureFor(links: ExactLinks, item: FigureItem, { seed, varied }: Variant): LinkedFigure {
   return at(`Figure ${item.figure}`, () => {
     const set = Object.entries(item.set ?? {}).map(([name, text]) => [name, fillIn(text, varied)]);
-    const figure = links.read(item.link, { seed: String(seed), ...Object.fromEntries(set) });
+    const given = Object.fromEntries(set);
+    const unseeded = links.read(item.link, given);
+    // A figure of a trained model draws nothing at random.
+    const figure = "seed" in unseeded.settings ? links.read(item.link, { seed: String(seed), ...given }) : unseeded;
     const models = [figure.settings["model-a"], figure.settings["model-b"]];
     if (models.some((model) => model && isLoadable(model)) || figure.settings.weights)
       refuse("it needs a model's files, which an assignment cannot hold");

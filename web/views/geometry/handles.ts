@@ -3,7 +3,7 @@ import { css, svg } from "lit";
 import { type Frame, formatTick, pointerPosition } from "../../kit/charts/index.ts";
 import type { Point } from "./marks.ts";
 import { LARGEST_ENTRY, type Settings, STEEPEST_TILT } from "./options.ts";
-import { type Eye, length, plus, times, type Vector } from "./space.ts";
+import { dot, type Eye, length, plus, times, type Vector } from "./space.ts";
 
 const ARROWS: Partial<Record<string, Point>> = {
   ArrowLeft: [-1, 0],
@@ -14,11 +14,15 @@ const ARROWS: Partial<Record<string, Point>> = {
 const STRETCHES: Partial<Record<string, number>> = { "+": 1.1, "=": 1.1, "-": 1 / 1.1 };
 const KEY_PIXELS = 8;
 const DEGREES_PER_PIXEL = 0.5;
+/** A drag keeps to an arrow's line while it is this near to it: in pixels, or as a share of its way from the tail. */
+const SNAP = { pixels: 14, share: 0.15 };
+/** Of an arrow's length, the least that one drag leaves. */
+const SHORTEST_SHARE = 0.03;
 
 const clamp = (value: number, limit: number) => Math.max(-limit, Math.min(limit, value));
 
 /** A drag counts from where it began, so that redraws in between lose none of it. */
-function movable(move: (by: Point) => void) {
+function movable(move: (by: Point) => void, drag = move) {
   const press = (down: PointerEvent) => {
     const target = down.currentTarget as SVGElement;
     const positionOf = (event: PointerEvent) => pointerPosition(event, target.ownerSVGElement as SVGSVGElement);
@@ -26,7 +30,7 @@ function movable(move: (by: Point) => void) {
     const follow = (event: PointerEvent) => {
       // A slide deck would take it for a swipe.
       event.stopPropagation();
-      move([positionOf(event).x - start.x, positionOf(event).y - start.y]);
+      drag([positionOf(event).x - start.x, positionOf(event).y - start.y]);
     };
     if (down.button !== 0) return;
     down.stopPropagation();
@@ -69,11 +73,35 @@ export interface Tip {
   change(to: Vector): void;
 }
 
-/** It moves in the plane of the screen, where `scale` pixels are one unit. */
-export function tipHandle({ name, vector, at, colour, reach, change }: Tip, { right, up }: Eye, scale: number) {
-  const settle = (to: Vector) =>
-    change(times(Math.min(1, reach / length(to)), to).map((entry) => clamp(Number(entry.toFixed(2)), LARGEST_ENTRY)));
-  const { press, nudge } = movable(([x, y]) => settle(plus(plus(vector, right, x / scale), up, -y / scale)));
+const shifted = (vector: Vector, [x, y]: Point, { right, up }: Eye, scale: number) =>
+  plus(plus(vector, right, x / scale), up, -y / scale);
+
+/** Along the arrow a drag only stretches it, hidden depth and all. Across the arrow it turns it about the line of sight. */
+export function dragged(vector: Vector, [x, y]: Point, eye: Eye, scale: number): Vector {
+  const [across, down] = [scale * dot(vector, eye.right), -scale * dot(vector, eye.up)];
+  const seen = Math.hypot(across, down);
+  // An arrow that points at the eye has no line on the screen.
+  if (seen < 1) return shifted(vector, [x, y], eye, scale);
+  const along = seen + (x * across + y * down) / seen;
+  const aside = (y * across - x * down) / seen;
+  if (Math.abs(aside) < Math.max(SNAP.pixels, SNAP.share * along))
+    return times(Math.max(along / seen, SHORTEST_SHARE), vector);
+  const stretch = Math.hypot(along, aside) / seen;
+  return shifted(times(stretch, vector), [across + x - stretch * across, down + y - stretch * down], eye, scale);
+}
+
+/** On the screen, `scale` pixels are one unit. */
+export function tipHandle({ name, vector, at, colour, reach, change }: Tip, eye: Eye, scale: number) {
+  const settle = (to: Vector) => {
+    // Rounding must not turn a short vector.
+    const decimals = length(to) < 1 ? 4 : 3;
+    const held = times(Math.min(1, reach / length(to)), to);
+    change(held.map((entry) => clamp(Number(entry.toFixed(decimals)), LARGEST_ENTRY)));
+  };
+  const { press, nudge } = movable(
+    (by) => settle(shifted(vector, by, eye, scale)),
+    (by) => settle(dragged(vector, by, eye, scale)),
+  );
   const key = (event: KeyboardEvent) => {
     const stretch = event.ctrlKey || event.metaKey ? undefined : STRETCHES[event.key];
     if (stretch) settle(times(stretch, vector));

@@ -89,11 +89,11 @@ function shrinkPanel(probe: Probe, sweep: Probe[]): Panel {
 export function normFigure(result: Result, settings: Settings, change: (to: Partial<Settings>) => void): Figure {
   const [probe, ...sweep] = result.probes as [Probe, ...Probe[]];
   const probes = fieldOf(result).at("probes");
-  const { norm, gradient } = settings;
+  const { norm, gradient, backward } = settings;
   const scene: Panel = {
     title: `${NORMS[norm]} in three dimensions`,
     summary: `A vector of length ${size(probe.vector)} becomes one of length ${size(probe.output)}.`,
-    span: "half",
+    span: backward ? "half" : "full",
     height: SCENE_HEIGHT,
     interactive: true,
     holdsAxis: false,
@@ -115,9 +115,11 @@ export function normFigure(result: Result, settings: Settings, change: (to: Part
     "Passed back": lengthOf("passed"),
   };
   return {
-    panels: [scene, norm === "dyt" ? squeezePanel(probe, sweep) : faceOn, shrinkPanel(probe, sweep)],
-    caption: story(probe, settings),
-    facts: Object.entries(lengths).map(([label, field]) => fixedFact(label, field)),
+    panels: backward
+      ? [scene, norm === "dyt" ? squeezePanel(probe, sweep) : faceOn, shrinkPanel(probe, sweep)]
+      : [scene],
+    caption: backward ? story(probe, settings) : scene.summary,
+    facts: backward ? Object.entries(lengths).map(([label, field]) => fixedFact(label, field)) : [],
     table: () =>
       tableOf(
         FIELDS.flatMap((name) => AXES.map((axis) => `${name} ${axis + 1}`)),

@@ -1,4 +1,5 @@
 import {
+  booleanOption,
   choiceOption,
   layersOption,
   listOption,
@@ -58,6 +59,13 @@ export const options = {
   }),
   vector: vectorOption({ label: "Vector", help: "The norm's input.", default: [3.2, -0.8, 0.6] }),
   gradient: vectorOption({ label: "Gradient", help: "What arrives at the norm's output.", default: [-0.1, -1.4, 0.7] }),
+  backward: booleanOption({
+    label: "Show the gradient",
+    help: "Without it, the figure shows only where the norm takes the vector.",
+    default: true,
+    redrawOnly: true,
+    ...forNorm,
+  }),
   turn: angleOption({ label: "Turn", help: "Turns the scene about (1, 1, 1), in degrees.", default: 33 }, 180),
   tilt: angleOption({ label: "Tilt", help: "The eye's height, in degrees.", default: 30 }, STEEPEST_TILT),
   placements: placementsOption({ default: ["pre", "post"], maxLength: 3, primary: true, ...forWalk }),

@@ -97,7 +97,7 @@ function tipWithin({ width, height }: Frame, from: Point, to: Point): Point {
 }
 
 /** The arrows that both pictures share. `input` and `gradient` are as much of each as the picture holds. */
-function arrows(frame: Frame, probe: Probe, input: Vector, gradient: Vector, project: Project) {
+function arrows(frame: Frame, probe: Probe, input: Vector, gradient: Vector, project: Project, backward = true) {
   const { centred, output, kept, passed } = probe;
   const [origin, from, to] = [project(ORIGIN), project(input), project(output)];
   const [arrives, stays] = [project(plus(output, gradient)), project(plus(output, kept))];
@@ -108,9 +108,9 @@ function arrows(frame: Frame, probe: Probe, input: Vector, gradient: Vector, pro
   const lost: Point = [(arrives[0] + stays[0]) / 2, (arrives[1] + stays[1]) / 2];
   const marks = svg`
     ${dashes([from, project(centred), to], colours.muted)}
-    ${loses ? [dashes([stays, arrives], INKS.gradient), arrow(to, stays, INKS.passed, 1.25)] : nothing}
+    ${backward && loses ? [dashes([stays, arrives], INKS.gradient), arrow(to, stays, INKS.passed, 1.25)] : nothing}
     ${arrow(origin, from, INKS.input)}${arrow(origin, to, INKS.output, 3)}
-    ${arrow(to, arrives, INKS.gradient)}${arrow(from, leaves, INKS.passed, 3)}
+    ${backward ? [arrow(to, arrives, INKS.gradient), arrow(from, leaves, INKS.passed, 3)] : nothing}
     <circle cx=${origin[0]} cy=${origin[1]} r="2.5" />`;
   const lines = [
     [origin, from],
@@ -125,27 +125,42 @@ function arrows(frame: Frame, probe: Probe, input: Vector, gradient: Vector, pro
 
 export function drawScene(frame: Frame, probe: Probe, settings: Settings, change: (to: Partial<Settings>) => void) {
   const { vector, centred, output, passed } = probe;
-  const { norm, gradient } = settings;
+  const { norm, gradient, backward } = settings;
   const eye = eyeAt(settings.turn, settings.tilt);
   const { reach, scale, project } = camera(frame, eye, [vector, plus(output, gradient)]);
-  const { marks, lines, origin, from, to, arrives, leaves, cut } = arrows(frame, probe, vector, gradient, project);
+  const { marks, lines, origin, from, to, arrives, leaves, cut } = arrows(
+    frame,
+    probe,
+    vector,
+    gradient,
+    project,
+    backward,
+  );
   const ends = AXES.map((axis) => project(times(0.8 * reach, axis)));
   const faint = (text: string, at: Point): Label => ({ text, at, awayFrom: origin, colour: colours.muted });
   const [shadow, rim] = [project(centred), project(times(-0.7 * reach, eyeAt(settings.turn + 50, 0).right))];
   const names: Label[] = [
     { text: "input", at: from, awayFrom: origin, colour: INKS.input, weight: 600 },
     { text: "output", at: to, awayFrom: arrives, colour: INKS.output, weight: 600 },
-    { text: "gradient", at: arrives, awayFrom: to, colour: INKS.gradient, weight: 600 },
-    ...(length(passed) > 0
+    ...(backward ? [{ text: "gradient", at: arrives, awayFrom: to, colour: INKS.gradient, weight: 600 }] : []),
+    ...(backward && length(passed) > 0
       ? [{ text: `passed back${cut}`, at: leaves, awayFrom: from, colour: INKS.passed, weight: 600 }]
       : []),
     ...(norm === "layer" ? [faint("centred", shadow), faint("entries sum to 0", rim)] : []),
     ...ends.map((end, axis) => faint(`x${"₁₂₃"[axis]}`, end)),
   ];
   const tips = [
-    { name: "gradient", vector: gradient, at: arrives, colour: INKS.gradient, reach: reach - RADIUS },
+    ...(backward
+      ? [{ name: "gradient", vector: gradient, at: arrives, colour: INKS.gradient, reach: reach - RADIUS }]
+      : []),
     { name: "vector", vector, at: from, colour: INKS.input, reach: Math.max(reach, LONGEST_DRAG) },
   ].map((tip) => tipHandle({ ...tip, change: (moved) => change({ [tip.name]: moved }) }, eye, scale));
+  // On a phone, the other charts and the facts are off the screen during a drag.
+  const readout = [
+    `Length in ${formatFixed(length(vector))}`,
+    `out ${formatFixed(length(output))}`,
+    ...(backward ? [`passed back ${formatFixed(length(passed))}`] : []),
+  ].join(", ");
   return drawing(
     frame,
     svg`${sceneHandle(frame, settings, change)}
@@ -153,7 +168,8 @@ export function drawScene(frame: Frame, probe: Probe, settings: Settings, change
         ${norm === "layer" ? floor(project, reach) : norm === "rms" ? sphere(eye, project) : box(project)}
         ${ends.map((end) => svg`<path d=${pathThrough([origin, end])} stroke=${colours.muted} stroke-opacity="0.45" />`)}
         ${norm === "layer" ? svg`<circle cx=${shadow[0]} cy=${shadow[1]} r="3" fill=${colours.muted} />` : nothing}
-        ${marks}${labels(names, { ...frame, height: frame.height - HINT_HEIGHT }, lines)}
+        ${marks}${labels(names, { ...frame, height: frame.height - 2 * HINT_HEIGHT }, lines)}
+        <text x="0" y=${frame.height - 6 - HINT_HEIGHT} font-weight="600">${readout}</text>
         <text class="hint" x="0" y=${frame.height - 6} fill=${colours.muted}>Drag a tip, or turn the scene.</text>
       </g>${tips}`,
   );

@@ -199,13 +199,17 @@ export function present(result: Result, settings: Settings, change: (to: Partial
   const { letterFrequencyLoss } = result;
   const baselines = { task: settings.task, letterFrequencyLoss, letterPairLoss: runs[0]?.letterPairLoss };
   const scrubber = scrubberOf(recordedSteps(result), settings.atStep, change);
+  const guesses = settings.samples ? guessPanels(runs, settings, scrubber.step) : [];
+  // With no monitor, the race is about what each model can do, so that stands next to Play.
+  const guessesLead = settings.heatMap === "none";
   return {
     panels: [
+      ...(guessesLead ? guesses : []),
       ...curvePanels(runs, settings, baselines, scrubber),
       ...reachPanels(runs, scrubber.step),
       ...monitorPanels(runs, settings, scrubber),
       ...(settings.heatMap === "wiring" ? wiringPanels(runs, settings, scrubber) : []),
-      ...(settings.samples ? guessPanels(runs, settings, scrubber.step) : []),
+      ...(guessesLead ? [] : guesses),
       ...(result.finished ? ratePanels(runs, settings, baselines) : []),
     ],
     caption: caption(result, runs, settings),

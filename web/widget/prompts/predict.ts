@@ -7,6 +7,7 @@ export class NormLabPredict extends Prompt implements NormLabPredictElement {
   #choice: number | null = null;
   #choices: { item: HTMLElement; radio: HTMLInputElement }[] = [];
   #verdict: HTMLElement | null = null;
+  #reason = "";
   #slot: TabSlot | undefined;
 
   get choice(): number | null {
@@ -28,6 +29,10 @@ export class NormLabPredict extends Prompt implements NormLabPredictElement {
     this.#verdict = verdictId ? this.root.getElementById(verdictId) : this.appendChild(create("p", { role: "status" }));
     if (!this.#verdict) return `finds no element with the id "${verdictId}" for its verdict`;
     this.#verdict.classList.add("normlab-verdict");
+
+    const reason = this.querySelector(":scope > [data-reason]");
+    this.#reason = reason ? ` ${reason.textContent.trim().replace(/\s+/g, " ")}` : "";
+    reason?.remove();
 
     list.role = "radiogroup";
     list.setAttribute("aria-labelledby", idOf(question));
@@ -64,6 +69,8 @@ export class NormLabPredict extends Prompt implements NormLabPredictElement {
     for (const { item, radio } of this.#choices) radio.checked = item === chosen;
     const quote = (item: HTMLElement) => `“${item.textContent.trim()}”`;
     const judgement = right ? " That is right." : ` The answer is ${answers.map(quote).join(" or ")}.`;
-    this.#verdict.textContent = chosen ? `You predicted ${quote(chosen)}.${right === null ? "" : judgement}` : "";
+    this.#verdict.textContent = chosen
+      ? `You predicted ${quote(chosen)}.${right === null ? "" : judgement}${this.#reason}`
+      : "";
   }
 }

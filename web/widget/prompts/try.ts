@@ -1,5 +1,6 @@
 import type { NormLabElement } from "../index.ts";
 import { INSIDE, type Widget } from "../inner-figure.ts";
+import { isUsed } from "../settings/settings.ts";
 import { create, idOf, Prompt } from "./prompt.ts";
 
 const OWN_SETTINGS = (home: string) => `These are your own settings, so go by the caption. “${home}” takes you back.`;
@@ -16,7 +17,9 @@ const isData = (name: string) => name === "text" || name === "input";
 const VIEWPOINTS = new Set(
   "cell heat-map monitor-as log-steps at-step layer head vector gradient turn tilt".split(" "),
 );
-const keyOf = (settings: Settings) => JSON.stringify(pick(settings, (name) => !isData(name) && !VIEWPOINTS.has(name)));
+/** What the reader has typed stays through the tries. Notes on the `guess` view are written for any words. */
+const isTyped = (name: string) => isData(name) || name === "words";
+const keyOf = (settings: Settings) => JSON.stringify(pick(settings, (name) => !isTyped(name) && !VIEWPOINTS.has(name)));
 
 /** A `dt`, whose `data-set` is a query of options, and the `dd` that says what to look for. */
 function readTry(term: HTMLElement) {
@@ -34,9 +37,17 @@ function centre(button: HTMLElement, row: HTMLElement): void {
   row.scrollLeft += (own.left + own.right - all.left - all.right) / 2;
 }
 
-/** On a phone, the controls fill the screen below the buttons. A reader who has scrolled on stays there. */
+/** In pixels: the buttons, their note and a margin. */
+const ROOM_FOR_NOTE = 280;
+
+/** Brings as many charts on screen as fit, from the first on. A reader who has scrolled on stays there. */
 function showResult(widget: NormLabElement): void {
-  const chart = () => widget.shadowRoot?.querySelector('[part="chart"]');
+  const chart = () => {
+    const charts = [...(widget.shadowRoot?.querySelectorAll('[part="chart"]') ?? [])];
+    const top = charts[0]?.getBoundingClientRect().top ?? 0;
+    const fits = (each: Element) => each.getBoundingClientRect().bottom - top < innerHeight - ROOM_FOR_NOTE;
+    return charts.findLast(fits) ?? charts[0];
+  };
   const bottom = () => (chart() ?? widget).getBoundingClientRect().bottom;
   // A race has no chart until its first step.
   if (!chart() && widget.state === "running") return void requestAnimationFrame(() => showResult(widget));
@@ -120,7 +131,9 @@ export class NormLabTry extends Prompt {
   #show(): void {
     const { settings } = this.#widget;
     if (isEmpty(this.#written) && !isEmpty(settings)) this.#meetFigure();
-    const hasData = !isEmpty(this.#ownData());
+    const host = this.#widget[INSIDE].host();
+    const data = Object.keys(this.#ownData());
+    const hasData = data.some((name) => host && isUsed(host.schema, name, host.settings));
     // Tries that differ only in a viewpoint have one key.
     const current = isEmpty(settings)
       ? this.#home
@@ -131,7 +144,7 @@ export class NormLabTry extends Prompt {
     }
     this.#ownNote.textContent = (hasData ? OWN_DATA : OWN_SETTINGS)(this.#home.button.textContent);
     this.#ownNote.classList.toggle("current", hasData || !current);
-    this.#restore.hidden = hasData || isEmpty(this.#setAside);
+    this.#restore.hidden = data.length > 0 || isEmpty(this.#setAside);
   }
 
   /** A note describes exactly its settings, so earlier changes are undone. `reset` would also unload models and drafts. */
@@ -141,7 +154,7 @@ export class NormLabTry extends Prompt {
     if (pressed.button.disabled) return;
     const leaving = pressed === this.#home ? this.#ownData() : {};
     if (!isEmpty(leaving)) this.#setAside = leaving;
-    this.#widget.apply({ ...pick(this.#written, (name) => !isData(name) || name in leaving), ...pressed.settings });
+    this.#widget.apply({ ...pick(this.#written, (name) => !isTyped(name) || name in leaving), ...pressed.settings });
     this.#pressed = pressed;
     setTimeout(() => {
       this.#show();

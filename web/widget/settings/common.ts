@@ -11,14 +11,17 @@ import {
   stringOption,
 } from "../../kit/index.ts";
 
+/** Among the controls, it puts all the others behind "More". */
+export const MORE = "more";
+
 /** The keys of the options to show, or null for the view's own choice. */
 function controlsOption(options: OptionTable): Option<readonly string[] | null> {
-  const keys = Object.keys(options);
+  const keys = [...Object.keys(options), MORE];
   const names = keys.map(kebabCase);
   const accepts = 'names of the view\'s options separated by commas, "none" or "auto"';
   return {
     label: "Controls",
-    help: 'The controls that the reader sees, in this order. Auto shows a few, with the rest behind "More".',
+    help: 'The controls that the reader sees, in this order. Add `more` to offer the rest behind "More". Auto shows a few, and offers the rest.',
     default: null,
     accepts,
     parse(text, name) {

@@ -9,7 +9,7 @@ import {
   type View,
 } from "../../kit/index.ts";
 import { DEFAULT_VIEW, views } from "../views.ts";
-import { type CommonSettings, commonOptions } from "./common.ts";
+import { type CommonSettings, commonOptions, MORE } from "./common.ts";
 
 /** Of links and snippets. It goes up only if an existing option must change its meaning. */
 export const FORMAT_VERSION = "1";
@@ -81,12 +81,13 @@ export function isUsed({ view, options }: Schema, key: string, values: Values): 
 export function controlsOf({ view }: Schema, values: Values) {
   const { controls } = values;
   const usable = Object.entries(view.options).filter(
-    ([key, option]) =>
-      option.control && !option.forAuthor && (controls?.includes(key) ?? true) && applies(option, values),
+    ([, option]) => option.control && !option.forAuthor && applies(option, values),
   );
-  if (controls) return { inSight: usable.sort(([a], [b]) => controls.indexOf(a) - controls.indexOf(b)), more: [] };
-  const inSight = usable.filter(([, option]) => isPrimary(option, values));
-  return { inSight, more: usable.filter((entry) => !inSight.includes(entry)) };
+  const inSight = controls
+    ? controls.flatMap((listed) => usable.filter(([key]) => key === listed))
+    : usable.filter(([, option]) => isPrimary(option, values));
+  const offersMore = controls?.includes(MORE) ?? true;
+  return { inSight, more: offersMore ? usable.filter((entry) => !inSight.includes(entry)) : [] };
 }
 
 /** The view's settings that apply, as short `[name, text]` pairs for people to read. */

@@ -44,12 +44,14 @@ export function elementSnippet(base: string, schema: Schema, settings: Values): 
   return `<script src="${escapeHtml(base)}normlab-widget.js"></script>\n${element(contents)}`;
 }
 
-/** A script element that holds all of normlab. */
-export function inlineScript(): string {
+function scriptWith(models: typeof normlabModels): string {
   // These two would end the element or change how it is parsed. They occur only in strings and patterns.
   const source = String(normlabScript).replace(/<(?=\/script|!--)/gi, "\\x3C");
-  return `<script>(${source})();</script>`;
+  return `<script>${models ? `globalThis.normlabModels = ${JSON.stringify(models)};` : ""}(${source})();</script>`;
 }
+
+/** A script element that holds all of normlab, with the small models if this page has loaded them. */
+export const inlineScript = () => scriptWith(globalThis.normlabModels);
 
 export function standalonePage(base: string | null, contents: Contents): string {
   const { schema, settings } = contents;
@@ -67,7 +69,7 @@ export function standalonePage(base: string | null, contents: Contents): string 
 <main style="max-width: 960px; margin: 24px auto">
 ${element(contents, base ? { "base-url": base } : {})}
 </main>
-${inlineScript()}
+${scriptWith(schema.name === "guess" ? globalThis.normlabModels : undefined)}
 </body>
 </html>
 `;

@@ -8,7 +8,6 @@ import { controlsOf } from "../settings/settings.ts";
 /** The controls of one view. */
 export class Controls {
   readonly #kept = new Map<string, unknown>();
-  #expanded = false;
 
   constructor(private readonly redraw: () => void) {}
 
@@ -19,13 +18,13 @@ export class Controls {
     // On a phone, the menu shares a row only with one small control.
     const crowded = all.length > 1 || all.some(([, option]) => option.wide);
     const toggle = () => {
-      this.#expanded = !this.#expanded;
+      host.isMoreOpen = !host.isMoreOpen;
       this.redraw();
     };
     return html`<div class="toolbar ${all.length === 0 ? "bare" : crowded ? "crowded" : ""}">
         <div class="fields primary">${this.#fields(host, inSight)}</div>
         <div class="actions">
-          <button type="button" class="quiet more" aria-expanded=${this.#expanded} ?hidden=${!more.length}
+          <button type="button" class="quiet more" aria-expanded=${host.isMoreOpen} ?hidden=${!more.length}
             @click=${toggle}>More</button>
           <button type="button" class="quiet undo" aria-label="Undo" title="Undo" ?hidden=${all.length === 0}
             aria-disabled=${!host.can("undo")} @click=${() => host.move("undo")}>
@@ -37,7 +36,7 @@ export class Controls {
           ${menu}
         </div>
       </div>
-      ${this.#expanded && more.length ? html`<div class="fields card secondary">${this.#fields(host, more)}</div>` : nothing}`;
+      ${host.isMoreOpen && more.length ? html`<div class="fields card secondary">${this.#fields(host, more)}</div>` : nothing}`;
   }
 
   #fields(host: Host, entries: [key: string, option: Option<unknown>][]) {

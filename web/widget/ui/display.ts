@@ -69,6 +69,8 @@ export class Display implements ReactiveController {
 
   /** The controls forget what they have refused, and "More" closes. */
   reset(): void {
+    const { host } = this.source.current();
+    if (host) host.isMoreOpen = false;
     this.#controls = null;
     this.#fileProblem = "";
   }

@@ -1,0 +1,34 @@
+import { NormlabError } from "normlab";
+import { scriptFolder } from "../../web/widget/share/base-url.ts";
+import { unpack } from "./packed-engines.ts";
+
+const SCRIPT = "normlab-models.js";
+
+const unpacked = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
+let arrival: Promise<unknown> | undefined;
+
+/** A script, since a page that was opened from disk can load nothing else. */
+async function fetchModels(): Promise<void> {
+  if (!scriptFolder) return;
+  arrival ??= new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: scriptFolder + SCRIPT });
+    for (const type of ["load", "error"]) script.addEventListener(type, resolve);
+    document.head.append(script);
+  });
+  await arrival;
+  arrival = undefined;
+}
+
+/** The widget's build puts this in place of web/views/guess/model-files.ts, so that other views carry no weights. */
+export async function modelFile(trained: "pre" | "post"): Promise<Uint8Array<ArrayBuffer>> {
+  if (!globalThis.normlabModels) await fetchModels();
+  const packed = globalThis.normlabModels?.[trained];
+  if (!packed)
+    throw new NormlabError(
+      "unsupported",
+      `This figure's models did not load. Put ${SCRIPT} beside normlab-widget.js, or add it to the page as a script.`,
+    );
+  const file = unpacked.get(trained) ?? unpack(packed);
+  unpacked.set(trained, file);
+  return file;
+}
