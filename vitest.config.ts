@@ -8,7 +8,7 @@ const minute = 60_000;
 const alias = [{ find: /^normlab$/, replacement: fileURLToPath(new URL("bindings/js/index.ts", import.meta.url)) }];
 // npm test points this at the engines that it has just compiled.
 const engines = process.env.NORMLAB_ENGINES;
-if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\//, replacement: join(engines, "/") });
+if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\/(?!threaded)/, replacement: join(engines, "/") });
 
 // Node 20 keeps relaxed SIMD behind a flag, which later versions have dropped.
 const execArgv = process.versions.node.startsWith("20.") ? ["--experimental-wasm-relaxed-simd"] : [];

@@ -20,6 +20,9 @@ await write(
 await write("licences.txt", `${await read("LICENSE")}\n${await read("dist/site/licences.txt")}`);
 
 await rm(inPackage("_scripts"), { recursive: true, force: true });
-for (const path of ["node", "module/index.js"])
-  await cp(join(root, "dist", path), inPackage(`_scripts/${path}`), { recursive: true });
+for (const path of ["node", "module"])
+  await cp(join(root, "dist", path), inPackage(`_scripts/${path}`), {
+    recursive: true,
+    filter: (source) => !source.endsWith("widget.js"),
+  });
 await write("_scripts/package.json", '{ "type": "module" }\n');

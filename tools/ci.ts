@@ -5,7 +5,7 @@ import { run } from "./run/commands.ts";
 import { root } from "./run/paths.ts";
 import { explain, type StageResult, summary } from "./run/stages.ts";
 
-const scripts = ["test", "lint", "typecheck", "test:large"];
+const scripts = ["test", "lint", "typecheck", "test:races", "test:large"];
 const log = join(root, "build", "stages.jsonl");
 const env = { NORMLAB_STAGE_LOG: log, NORMLAB_MODELS: process.env.NORMLAB_MODELS || "distilgpt2,MiniLM,pythia-70m" };
 

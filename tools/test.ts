@@ -14,9 +14,9 @@ async function testSources(tools: Toolchain): Promise<void> {
   if (await stages.check("Compile the core natively", () => compile("native", tools))) {
     await stages.check("Core tests, under ASan and UBSan", () => ctest(tools.env));
   }
-  if (await stages.check("Compile both engines", () => compile("wasm", tools))) {
+  if (await stages.check("Compile both engines", () => compile("wasm", tools, "plain-engines"))) {
     const engines = join(root, "build", "engines");
-    copyEngines(engines);
+    copyEngines("plain", engines);
     const env = { NORMLAB_ENGINES: engines };
     await stages.check("Module tests, on both engines", () => vitest(["--project=api"], env, tools.node));
   }

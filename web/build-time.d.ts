@@ -3,6 +3,9 @@
 /** The function that holds the whole script. Its text is the script, even where nothing can be fetched. */
 declare function normlabScript(): void;
 
+/** The address of normlab-widget.js. It is "" in an offline file, and in a bundle, beside which none of the site lies. */
+declare const normlabScriptUrl: string;
+
 /** The text of a worker that serves every job. */
 declare function normlabWorkerSource(): string;
 

@@ -8,6 +8,11 @@ import { quoteText } from "../../web/kit/index.ts";
 import { defineCommand, UsageError } from "./command.ts";
 
 const LAST_PORT = 65535;
+/** They let a page share memory between threads. Unlike "require-corp", this one blocks no picture from another site. */
+const ISOLATION = new Headers({
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Embedder-Policy": "credentialless",
+});
 
 /** Listens on the first free port from `port`, and resolves with it. */
 async function listen(server: Server, port: number, host: string): Promise<number> {
@@ -43,7 +48,11 @@ Options:
     if (host === "") throw new UsageError("the host must not be empty");
     // This runs as dist/node/cli.js. With `dev`, a site that is built again is served as it then is.
     const site = sirv(join(fileURLToPath(import.meta.url), "../../site"), { dev: true, etag: true });
-    const taken = await listen(createServer(site), Number(port), host);
+    const taken = await listen(
+      createServer((request, response) => site(request, response.setHeaders(ISOLATION))),
+      Number(port),
+      host,
+    );
     console.log(`normlab is at http://${host.includes(":") ? `[${host}]` : host}:${taken}/ (Ctrl+C stops it)`);
   },
 });

@@ -13,8 +13,9 @@ import { type Schema, spellOut } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
 import { csvFile } from "../../web/widget/share/texts.ts";
 import { labFor } from "../../web/workers/engines.ts";
+import type { Threads } from "../../web/workers/work.ts";
 import { draw } from "./drawing.ts";
-import { readLink } from "./headless.ts";
+import { oneThread, readLink } from "./headless.ts";
 import { withThreads } from "./threads.ts";
 
 export interface RunLinkOptions {
@@ -99,10 +100,9 @@ export async function runLink(link: string | URL, options: RunLinkOptions = {}):
     // It refuses at once what would fail for memory halfway.
     const seconds = schema.view.cost(settings, lab);
     // Files that Node reads as they are needed cannot go to a worker.
-    const cores = seconds < SHARED_FROM_SECONDS || Object.keys(files).length > 0 ? 1 : jobs;
-    const computed = await withThreads(lab, cores, (threads) =>
-      computeOn(threads, lab, { schema, settings }, { signal, progress, files }),
-    );
+    const needsNoWorkers = seconds < SHARED_FROM_SECONDS || Object.keys(files).length > 0;
+    const compute = (threads: Threads) => computeOn(threads, lab, { schema, settings }, { signal, progress, files });
+    const computed = await (needsNoWorkers ? compute(oneThread(lab, jobs)) : withThreads(lab, jobs, compute));
     const { engine, result, figure } = computed;
     return {
       view: schema.name,

@@ -18,6 +18,7 @@ export const limits = Object.freeze({
   textLength: 33_554_432,
   /** Tokens of a character model: rarer characters share the last one. */
   characters: 512,
+  threads: 64,
   /** Characters of a wiring program. */
   programLength: 8192,
   /** Characters of its name. */

@@ -10,7 +10,7 @@ namespace {
 
 /// For each value, whether it is a parameter that ever gets a gradient. One that starts with none may get one when
 /// others have moved, as ReZero's matrices do, so all that have one are moved until no more follow.
-std::vector<bool> parametersThatMove(Transformer<double>& model, const Batch& batch) {
+std::vector<bool> parametersThatMove(Transformer<double>& model, const Batch& batch, Random& random) {
   constexpr double nudge = 0.01;
   const Graph& graph = model.graph();
   const Plan plan(graph, {.gradients = Gradients::ofTapsAndParameters});
@@ -23,7 +23,9 @@ std::vector<bool> parametersThatMove(Transformer<double>& model, const Batch& ba
       const View<double> gradient = weights.gradientsOf(parameter);
       if (moves[parameter.value] || (gradient.flat() == 0).all()) continue;
       moves[parameter.value] = foundMore = true;
-      weights.valuesOf(parameter).flat() -= nudge * gradient.flat().sign();
+      // By different amounts, or two streams that start alike would stay alike.
+      for (Index at = 0; at < gradient.size(); ++at)
+        if (gradient.data[at] != 0) weights.valuesOf(parameter).data[at] += nudge * (0.5 + random.uniform());
     }
   }
   return moves;
@@ -48,7 +50,7 @@ std::vector<StuckCall> stuckCalls(const ModelConfig& config) {
     for (std::int32_t& id : *ids) id = static_cast<std::int32_t>(random.below(config.vocab));
   Transformer<double> model(config, {batch, Gradients::ofTapsAndParameters, true});
   const auto& [_, circuit, graph, layout] = model.architecture();
-  const std::vector<bool> moves = parametersThatMove(model, batch);
+  const std::vector<bool> moves = parametersThatMove(model, batch, random);
   const std::vector<bool> reaches = wiresThatReachTheHead(circuit);
   std::vector<const Parameter*> parameterOf(graph.shapes.size());
   for (const Parameter& parameter : graph.parameters) parameterOf[parameter.value] = &parameter;

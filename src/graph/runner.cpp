@@ -23,11 +23,6 @@ struct Reverse {
   }
 };
 
-template <class T>
-[[gnu::noinline]] void add(In<T> a, In<T> b, View<T> sum) {
-  sum.flat() = a.flat() + b.flat();
-}
-
 }  // namespace
 
 template <class T>

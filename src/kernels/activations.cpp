@@ -1,6 +1,7 @@
 #include "kernels/activations.h"
 
 #include "kernels/elementary.h"
+#include "kernels/parallel.h"
 
 namespace normlab {
 namespace {
@@ -125,22 +126,34 @@ void withCurve(Curve curve, const Body& body) {
   }
 }
 
-}  // namespace
-
 template <class T>
-[[gnu::noinline]] void activate(Curve curve, In<T> x, View<T> y) {
+[[gnu::noinline]] void bend(Curve curve, In<T> x, View<T> y) {
   withCurve<T>(curve, [x, y](auto f) {
     simd::forEachVector<T>(x.size(), [x, y, f](auto at) { at.store(y.data, f.value(at.load(x.data))); });
   });
 }
 
 template <class T>
-[[gnu::noinline]] void activateBackward(Curve curve, In<T> x, View<T> gradient) {
+[[gnu::noinline]] void bendBackward(Curve curve, In<T> x, View<T> gradient) {
   withCurve<T>(curve, [x, gradient](auto f) {
     simd::forEachVector<T>(x.size(), [x, gradient, f](auto at) {
       at.store(gradient.data, f.backward(at.load(x.data), at.load(gradient.data)));
     });
   });
+}
+
+Loop passOf(Curve curve, Index count) { return passOver(count, curve == Curve::relu ? 1 : 6); }
+
+}  // namespace
+
+template <class T>
+void activate(Curve curve, In<T> x, View<T> y) {
+  parallelFor(passOf(curve, x.size()), [&](Share share) { bend<T>(curve, share.of(x), share.of(y)); });
+}
+
+template <class T>
+void activateBackward(Curve curve, In<T> x, View<T> gradient) {
+  parallelFor(passOf(curve, x.size()), [&](Share share) { bendBackward<T>(curve, share.of(x), share.of(gradient)); });
 }
 
 template void activate(Curve, In<float>, View<float>);

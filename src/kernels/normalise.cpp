@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/parallel.h"
 #include "kernels/simd.h"
 
 namespace normlab {
@@ -56,11 +57,11 @@ struct Moments {
 };
 
 template <class T, bool centred>
-[[gnu::noinline]] void normaliseRows(RowNorm<T> norm, double eps, In<T> x, View<T> y) {
+[[gnu::noinline]] void normaliseRows(RowNorm<T> norm, double eps, In<T> x, View<T> y, Share rows) {
   constexpr T smallestSafe = std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon();
   const Index width = x.cols;
   const T perElement = 1 / static_cast<T>(width);
-  for (Index row = 0; row < x.rows; ++row) {
+  for (Index row = rows.first; row < rows.end; ++row) {
     const T* in = x.row(row);
     T* normalised = norm.normalised.row(row);
     T* out = y.row(row);
@@ -91,10 +92,11 @@ template <class T, bool centred>
 
 /// dx = (g − mean g − normalised · mean(g · normalised)) / scale, with g = dy · gain. RMSNorm has no mean g.
 template <class T, bool centred>
-[[gnu::noinline]] void backwardRows(RowNorm<T> norm, In<T> dy, View<T> dx, Write write, T* dGain, T* dBias) {
+[[gnu::noinline]] void backwardRows(RowNorm<T> norm, In<T> dy, View<T> dx, Write write, T* dGain, T* dBias,
+                                    Share rows) {
   const Index width = dy.cols;
   const T perElement = 1 / static_cast<T>(width);
-  for (Index row = 0; row < dy.rows; ++row) {
+  for (Index row = rows.first; row < rows.end; ++row) {
     const T* in = dy.row(row);
     const T* normalised = norm.normalised.row(row);
     T* out = dx.row(row);
@@ -125,16 +127,47 @@ template <class T, bool centred>
   }
 }
 
+/// The same sums as in `backwardRows`, for some of the channels.
+template <class T>
+[[gnu::noinline]] void backwardColumns(RowNorm<T> norm, In<T> dy, T* dGain, T* dBias, Share cols) {
+  const bool centred = norm.kind == RowNormKind::layer;
+  forEachVector<T>(cols.size(), [&](auto at) {
+    at.offset += cols.first;
+    Vec<T> gain = at.load(dGain);
+    Vec<T> bias = centred ? at.load(dBias) : Vec<T>{};
+    for (Index row = 0; row < dy.rows; ++row) {
+      const Vec<T> incoming = at.load(dy.row(row));
+      gain = simd::multiplyAdd(incoming, at.load(norm.normalised.row(row)), gain);
+      bias += incoming;
+    }
+    at.store(dGain, gain);
+    if (centred) at.store(dBias, bias);
+  });
+}
+
+template <class T>
+Loop rowsOf(In<T> x) {
+  return {x.rows, passOver(x.size(), 3).nanoseconds};
+}
+
 }  // namespace
 
 template <class T>
 void normalise(const RowNorm<T>& norm, double eps, In<T> x, View<T> y) {
-  (norm.kind == RowNormKind::layer ? normaliseRows<T, true> : normaliseRows<T, false>)(norm, eps, x, y);
+  const auto forward = norm.kind == RowNormKind::layer ? normaliseRows<T, true> : normaliseRows<T, false>;
+  parallelFor(rowsOf<T>(x), [&](Share rows) { forward(norm, eps, x, y, rows); });
 }
 
 template <class T>
 void normaliseBackward(const RowNorm<T>& norm, In<T> dy, View<T> dx, Write write, T* dGain, T* dBias) {
-  (norm.kind == RowNormKind::layer ? backwardRows<T, true> : backwardRows<T, false>)(norm, dy, dx, write, dGain, dBias);
+  const auto backward = norm.kind == RowNormKind::layer ? backwardRows<T, true> : backwardRows<T, false>;
+  const Loop loop = rowsOf<T>(dy);
+  // Sums down the rows keep their order, so threads share them by channel. They come first, since dx may replace dy.
+  if (dGain != nullptr && isShared(loop)) {
+    parallelFor({dy.cols, loop.nanoseconds, 16}, [&](Share cols) { backwardColumns(norm, dy, dGain, dBias, cols); });
+    dGain = nullptr;
+  }
+  parallelFor(loop, [&](Share rows) { backward(norm, dy, dx, write, dGain, dBias, rows); });
 }
 
 template void normalise(const RowNorm<float>&, double, In<float>, View<float>);

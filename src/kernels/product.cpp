@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/parallel.h"
 #include "kernels/product_packing.h"
 #include "kernels/product_tiles.h"
 
@@ -20,16 +21,10 @@ constexpr Index blockSize = blockDepth * 18 * panelWidth<T>;
 
 enum class Layout : std::uint8_t { plain, leftTransposed, rightTransposed };
 
-template <class T>
+/// Room on the stack, so that each thread has its own.
+template <class T, Index size>
 struct Staging {
-  alignas(64) std::array<T, blockSize<T>> panels;
-  alignas(64) std::array<T, blockDepth * panelWidth<T>> leftPanel;
-  alignas(64) std::array<T, tiles::mostRows<T> * panelWidth<T>> result;
-
-  static Staging& instance() {
-    static Staging staging;
-    return staging;
-  }
+  alignas(64) std::array<T, size> numbers;
 };
 
 /// A block of the right-hand side, as the tiles read it.
@@ -44,7 +39,8 @@ struct Panels {
 template <class T, bool transposed>
 [[gnu::noinline]] void multiplyEdge(tiles::Strip<T> strip, Index cols) {
   const View<T> result{strip.result, strip.rows, cols, strip.resultStride};
-  const View<T> padded{Staging<T>::instance().result.data(), strip.rows, panelWidth<T>};
+  Staging<T, tiles::mostRows<T> * panelWidth<T>> staging;
+  const View<T> padded{staging.numbers.data(), strip.rows, panelWidth<T>};
   if (strip.start != nullptr) {
     padded.flat().setZero();
     for (Index row = 0; row < strip.rows; ++row)
@@ -88,7 +84,8 @@ template <class T, bool transposed>
   // Walking down columns whose rows lie far apart keeps evicting the same few cache sets, so those are packed too.
   const bool packsLeft = transposed && options.skip == Skip::nothing && c.rows >= panelWidth<T> &&
                          std::int64_t{a.stride} * block.depth * Index{sizeof(T)} > firstLevelCache;
-  T* leftPanel = Staging<T>::instance().leftPanel.data();
+  Staging<T, blockDepth * panelWidth<T>> staging;
+  T* leftPanel = staging.numbers.data();
   Index packedFrom = -panelWidth<T>;
   for (Index top = 0, rows = 0; top < c.rows; top += rows) {
     rows = stripRows<T>(c.rows - top, options.skip);
@@ -131,7 +128,7 @@ template <class T, bool transposed>
 }
 
 template <class T, Layout layout>
-void product(In<T> a, Operand<T> b, View<T> c, ProductOptions<T> options) {
+void multiplyColumns(In<T> a, Operand<T> b, View<T> c, ProductOptions<T> options, Index first, Index end) {
   constexpr bool transposed = layout == Layout::leftTransposed;
   const Index depth = transposed ? a.rows : a.cols;
   const bool packed = layout != Layout::rightTransposed && b.rowStride == panelWidth<T> &&
@@ -140,14 +137,15 @@ void product(In<T> a, Operand<T> b, View<T> c, ProductOptions<T> options) {
   const bool inPlace = transposed && b.panelStride == panelWidth<T> && c.cols % panelWidth<T> == 0 &&
                        b.rowStride * Index{sizeof(T)} <= shortRow;
   const Index mostDepth = transposed && a.stride * Index{sizeof(T)} <= 2 * shortRow ? shallowBlock : blockDepth;
-  T* staged = Staging<T>::instance().panels.data();
+  Staging<T, blockSize<T>> staging;
+  T* staged = staging.numbers.data();
   // A shallow block can be wider. Three panels are a whole number of tiles of either shape.
   constexpr Index step = 3 * panelWidth<T>;
   const Index blockWidth = blockSize<T> / std::clamp<Index>(depth, 1, mostDepth) / step * step;
 
-  for (Index left = 0; left < c.cols; left += blockWidth) {
+  for (Index left = first; left < end; left += blockWidth) {
     for (Index top = 0; top < depth; top += mostDepth) {
-      const packing::Block block{top, left, std::min(mostDepth, depth - top), std::min(blockWidth, c.cols - left)};
+      const packing::Block block{top, left, std::min(mostDepth, depth - top), std::min(blockWidth, end - left)};
       if (packed || inPlace) {
         multiplyBlock<T, transposed>(a, {b.data + b.offset(top, left), b.panelStride, b.rowStride}, block, c, options);
         continue;
@@ -160,6 +158,24 @@ void product(In<T> a, Operand<T> b, View<T> c, ProductOptions<T> options) {
       multiplyBlock<T, transposed>(a, {staged, block.depth * panelWidth<T>}, block, c, options);
     }
   }
+}
+
+/// Each result is summed along the depth in one order, whichever rows or columns are computed with it.
+template <class T, Layout layout>
+void product(In<T> a, Operand<T> b, View<T> c, ProductOptions<T> options) {
+  constexpr bool transposed = layout == Layout::leftTransposed;
+  const double steps = static_cast<double>(c.rows) * c.cols * (transposed ? a.rows : a.cols);
+  // A triangle is cut by its own rows' numbers, so it stays whole.
+  const double nanoseconds = options.skip == Skip::nothing ? steps * sizeof(T) / 80 : 0;
+  // Rows stay with the thread that made them, but each share of them reads and packs all of b.
+  const bool byRows = c.rows >= c.cols || (c.rows >= 96 * threadCount() && nanoseconds < 2e6);
+  const Loop loop = byRows ? Loop{c.rows, nanoseconds, 16} : Loop{c.cols, nanoseconds, 2 * panelWidth<T>};
+  parallelFor(loop, [&](Share share) {
+    const Share rows = byRows ? share : Share{0, c.rows, 0};
+    const Share cols = byRows ? Share{0, c.cols, 0} : share;
+    const In<T> left = transposed ? a.block(0, rows.first, a.rows, rows.size()) : rows.rowsOf(a);
+    multiplyColumns<T, layout>(left, b, rows.rowsOf(c), options, cols.first, cols.end);
+  });
 }
 
 }  // namespace

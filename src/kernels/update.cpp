@@ -1,5 +1,6 @@
 #include "kernels/update.h"
 
+#include "kernels/parallel.h"
 #include "kernels/simd.h"
 
 namespace normlab {
@@ -7,6 +8,17 @@ namespace {
 
 simd::F32 flushed(simd::F32 x) { return simd::where(~(simd::abs(x) < 1e-17F), x); }
 simd::F64 flushed(simd::F64 x) { return x; }
+
+/// `body` is copied, so that the compiler need not read what it has captured again after every store.
+template <class T, class Body>
+void forEachVectorOf(Loop loop, const Body& body) {
+  parallelFor(loop, [&body](Share share) {
+    simd::forEachVector<T>(share.size(), [body, first = share.first](auto at) {
+      at.offset += first;
+      body(at);
+    });
+  });
+}
 
 }  // namespace
 
@@ -24,7 +36,7 @@ template <class T>
   const auto retained = constant(coefficients.retained);
   // Keeps the second moment of a dead unit from decaying into denormals. Its root is 10^-10 of eps.
   const auto floor = constant(1e-37);
-  simd::forEachVector<T>(count, [=](auto at) {
+  forEachVectorOf<T>(passOver(count, 5), [=](auto at) {
     const auto gradient = flushed(at.load(gradients) * gradientScale);
     const auto first = flushed(simd::multiplyAdd(beta1, at.load(firstMoments), gain1 * gradient));
     const auto second =
@@ -39,14 +51,15 @@ template <class T>
 [[gnu::noinline]] void blend(View<T> x, double kept, In<T> other, double added) {
   const auto ofX = simd::splat(static_cast<T>(kept));
   const auto ofOther = simd::splat(static_cast<T>(added));
-  simd::forEachVector<T>(x.size(), [=](auto at) {
+  forEachVectorOf<T>(passOver(x.size()), [=](auto at) {
     at.store(x.data, simd::multiplyAdd(ofOther, at.load(other.data), ofX * at.load(x.data)));
   });
 }
 
 template <class T>
 [[gnu::noinline]] void flushTiny(View<T> gradient) {
-  simd::forEachVector<T>(gradient.size(), [=](auto at) { at.store(gradient.data, flushed(at.load(gradient.data))); });
+  forEachVectorOf<T>(passOver(gradient.size()),
+                     [=](auto at) { at.store(gradient.data, flushed(at.load(gradient.data))); });
 }
 
 template void adamUpdate(float*, const float*, float*, float*, Index, const AdamCoefficients&);

@@ -1,7 +1,10 @@
 #include "kernels/widen.h"
 
+#include <atomic>
 #include <bit>
 #include <cstring>
+
+#include "kernels/parallel.h"
 
 namespace normlab {
 namespace {
@@ -19,16 +22,25 @@ float fromHalf(std::uint16_t half) {
 }
 
 template <class Stored, class Convert>
-[[gnu::noinline]] bool widenAll(const std::byte* stored, Index count, float* values, const Convert& convert) {
+[[gnu::noinline]] bool widenShare(const std::byte* stored, Share share, float* values, const Convert& convert) {
   // Only an exponent of all ones carries into the sign bit.
   std::uint32_t carries = 0;
-  for (Index index = 0; index < count; ++index) {
+  for (Index index = share.first; index < share.end; ++index) {
     Stored number{};
     std::memcpy(&number, stored + index * Index{sizeof number}, sizeof number);
     values[index] = convert(number);
     carries |= (std::bit_cast<std::uint32_t>(values[index]) & exponentBits) + (1U << 23U);
   }
   return carries >> 31U == 0;
+}
+
+template <class Stored, class Convert>
+bool widenAll(const std::byte* stored, Index count, float* values, const Convert& convert) {
+  std::atomic<bool> areFinite = true;
+  parallelFor(passOver(count, 2), [&](Share share) {
+    if (!widenShare<Stored>(stored, share, values, convert)) areFinite = false;
+  });
+  return areFinite;
 }
 
 }  // namespace

@@ -19,17 +19,17 @@ struct Activation {
   template <class T>
   void forward(const Frame<T>& f) const {
     activate(curve, f[x], f[y]);
-    if (isGate) f[y].flat() *= f[gated].flat();
+    if (isGate) times(f[y], f[gated], f[y]);
   }
 
   template <class T>
   void backward(const Frame<T>& f) const {
     if (isGate) {
       activate(curve, f[x], f.gradient(gated));
-      f.gradient(gated).flat() *= f.gradient(y).flat();
+      times(f.gradient(gated), f.gradient(y), f.gradient(gated));
     }
     copy(f.gradient(y), f.gradient(x));
-    if (isGate) f.gradient(x).flat() *= f[gated].flat();
+    if (isGate) times(f.gradient(x), f[gated], f.gradient(x));
     activateBackward(curve, f[slopeSource()], f.gradient(x));
   }
 

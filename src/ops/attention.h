@@ -49,9 +49,10 @@ struct Attention {
   /// A query sees only the keys that are fewer places away than this. 0 for any distance.
   Index window = 0;
 
-  /// The rows of `bands`. They hold the band at hand, a long sequence's weights, and with `squares` 2 a cap's tanh.
+  /// The rows of `bands`. For each thread they hold the band at hand, a long sequence's weights, and with `squares` 2 a
+  /// cap's tanh.
   static Index bandRows(Index tokens, Index squares) {
-    return tokens <= longestKept ? squares * tokens : (squares + 1) * bandHeight;
+    return threadCount() * (tokens <= longestKept ? squares * tokens : (squares + 1) * bandHeight);
   }
 
   static Traits traits() { return {.inputs = 3, .backwardReads = ports(q, k, v, kept), .scratch = ports(bands)}; }
@@ -106,25 +107,35 @@ struct Attention {
     Index index;
     Index top, ownLeft, sharedLeft, width, tokens;
     Index first, height, seen;
+    int thread;
 
     [[nodiscard]] bool isWhole() const { return height == tokens; }
     [[nodiscard]] auto queries(auto all) const { return all.block(top + first, ownLeft, height, width); }
     [[nodiscard]] auto keys(auto all) const { return all.block(top, sharedLeft, seen, width); }
     [[nodiscard]] auto allKeys(auto all) const { return all.block(top, sharedLeft, tokens, width); }
     [[nodiscard]] auto pairs(auto all) const { return all.rowRange(index * tokens + first, height); }
-    [[nodiscard]] auto scratch(auto all, Index which) const { return all.block(which * height, 0, height, seen); }
+    [[nodiscard]] auto scratch(auto all, Index which) const {
+      return all.block(all.rows / threadCount() * thread + which * height, 0, height, seen);
+    }
   };
 
+  /// Threads take whole groups of heads, since a group's gradients of keys and values are summed in turn.
   template <class Visit>
   void forEachBand(BatchShape batch, const Visit& visit) const {
-    const Index tokens = batch.tokens;
+    const double nanoseconds = effort(batch, heads * headWidth, 0).flops / 20;
+    parallelFor({static_cast<Index>(batch.rows * heads), nanoseconds, groupSize},
+                [&](Share share) { forEachBand(batch.tokens, share, visit); });
+  }
+
+  template <class Visit>
+  void forEachBand(Index tokens, Share share, const Visit& visit) const {
     const Index most = tokens <= longestKept ? tokens : bandHeight;
-    for (Index index = 0; index < batch.rows * heads; ++index) {
+    for (Index index = share.first; index < share.end; ++index) {
       const Index head = index % heads;
       for (Index first = 0; first < tokens; first += most) {
         const Index height = std::min(most, tokens - first);
         visit(Band{index, index / heads * tokens, head * headWidth, head / groupSize * headWidth, headWidth, tokens,
-                   first, height, causal ? first + height : tokens});
+                   first, height, causal ? first + height : tokens, share.thread});
       }
     }
   }

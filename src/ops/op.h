@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/parallel.h"
 #include "ops/batch.h"
 
 /// An op is a struct with an enum of its ports, `traits()`, `forward(frame)` and `backward(frame)`, in a file of this
@@ -88,7 +89,21 @@ struct Frame {
 /// Costs nothing where the plan has put both in one place.
 template <class T>
 void copy(In<T> from, View<T> to) {
-  if (from.data != to.data) std::copy_n(from.data, from.size(), to.data);
+  if (from.data == to.data) return;
+  parallelFor(passOver(from.size()),
+              [&](Share share) { std::copy_n(from.data + share.first, share.size(), to.data + share.first); });
+}
+
+template <class T>
+[[gnu::noinline]] void add(In<T> a, In<T> b, View<T> sum) {
+  parallelFor(passOver(sum.size()), [&](Share each) { each.of(sum).flat() = each.of(a).flat() + each.of(b).flat(); });
+}
+
+/// product = a · b, element by element.
+template <class T>
+[[gnu::noinline]] void times(In<T> a, In<T> b, View<T> product) {
+  parallelFor(passOver(product.size()),
+              [&](Share each) { each.of(product).flat() = each.of(a).flat() * each.of(b).flat(); });
 }
 
 /// From a number for each channel, or one for all.

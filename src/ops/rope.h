@@ -68,8 +68,14 @@ struct Rope {
  private:
   template <class T>
   void rotate(View<T> values, In<T> table, T direction) const {
+    parallelFor({values.rows, passOver(values.size(), 2).nanoseconds},
+                [&](Share rows) { rotateRows<T>(values, table, direction, rows); });
+  }
+
+  template <class T>
+  void rotateRows(View<T> values, In<T> table, T direction, Share rows) const {
     const Index pairs = table.cols / 2;
-    for (Index row = 0; row < values.rows; ++row) {
+    for (Index row = rows.first; row < rows.end; ++row) {
       const T* cosine = table.row(row % table.rows);
       const T* sine = cosine + pairs;
       for (T* head = values.row(row); head != values.row(row) + values.cols; head += headWidth) {

@@ -12,7 +12,7 @@ struct Sum {
 
   template <class T>
   void forward(const Frame<T>& f) const {
-    f[y].flat() = f[a].flat() + f[b].flat();
+    add(f[a], f[b], f[y]);
   }
 };
 

@@ -1,5 +1,5 @@
 // What a race says of a wiring: what it has learned, and what it never can.
-import { defaultText } from "normlab";
+import { findings, defaultText } from "normlab";
 import { describe, expect, test } from "vitest";
 import { byLayers } from "../../web/views/train/wiring-rows.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";
@@ -99,4 +99,11 @@ test("a dead end beside a working block is named, and the block still counts", a
 test.each(["x = x + F(norm(x), out_gain=0)", "x = x + learned(0) * F(x)"])("%s only starts silent", async (program) => {
   const { result } = await race(`{${program}}`);
   expect(result.runs[0]).not.toHaveProperty("stuck");
+});
+
+// A verdict does not look for them in a preset.
+test.each(lab.catalogue())("$name has no stuck part", ({ name }) => {
+  const config = { ...model, layers: 4, heads: 2, vocab: 9, placement: name };
+  const circuit = lab.circuit(name, { layers: 4, width: model.width });
+  expect(findings.stuckParts(circuit, lab.stuckCalls(config))).toEqual({ stuck: [], cannotLearn: false });
 });

@@ -36,8 +36,16 @@ export function launch(name: string = browserName): Promise<Browser> {
   return puppeteer.launch({ executablePath, args, ...patience });
 }
 
+/** The headers with which a page may share memory between threads. */
+export const ISOLATED = {
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-embedder-policy": "credentialless",
+};
+
 export interface Server {
   origin: string;
+  /** The path of every request so far. */
+  served: string[];
   /** Serves a page beside the site's files, and returns its address. */
   add(body: string, headers?: Record<string, string>): string;
   close(): void;
@@ -46,8 +54,10 @@ export interface Server {
 /** Serves dist/site on a free port of localhost. `headers` go with each of its files. */
 export async function serveSite(headers: Record<string, string> = {}): Promise<Server> {
   const pages = new Map<string, { body: string; headers?: Record<string, string> }>();
+  const served: string[] = [];
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://localhost");
+    served.push(pathname);
     const page = pages.get(pathname);
     const file = join(siteFolder, normalize(pathname === "/" ? "index.html" : pathname));
     if (page) response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...page.headers }).end(page.body);
@@ -62,6 +72,7 @@ export async function serveSite(headers: Record<string, string> = {}): Promise<S
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     origin,
+    served,
     add(body, pageHeaders) {
       const path = `/page-${pages.size}.html`;
       pages.set(path, { body, headers: pageHeaders });

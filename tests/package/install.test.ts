@@ -2,6 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ISOLATED } from "../browser/harness.browser.ts";
 import { installInto, pack, runIn, snapshotRepository, startIn, temporaryFolder } from "./projects.ts";
 
 const folder = temporaryFolder();
@@ -53,6 +54,7 @@ describe.each(Object.keys(sources))("installed from %s, with no Emscripten", (na
   test("normlab serve serves the site, and nothing beside it", async () => {
     const address = await startIn(project, ["node_modules/.bin/normlab", "serve", "--port=0"], /is at (\S+) /);
     expect(await (await fetch(`${address}embed.html?view=growth`)).text()).toContain("<norm-lab");
+    expect(Object.fromEntries((await fetch(address)).headers)).toMatchObject(ISOLATED);
     expect((await fetch(`${address}..%2fmodule/index.js`)).status).toBe(404);
   });
 

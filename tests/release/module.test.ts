@@ -6,7 +6,8 @@ import { split, unpack } from "../api/checkpoint/files.ts";
 import { cases, exportedRun } from "./cases.ts";
 import { recorded, releases } from "./releases.ts";
 
-const lab = { ...normlab, ...(await normlab.load({ build: "simd" })) };
+const labOn = async (threads: number) => ({ ...normlab, ...(await normlab.load({ build: "simd", threads })) });
+const lab = await labOn(1);
 
 const records = releases.map((release) => JSON.parse(readFileSync(recorded(release, "module.json"), "utf8")));
 
@@ -18,10 +19,14 @@ for (const record of records)
       for (const field of ["boundaries", "totals", "wires"])
         delete record[`pictures ${JSON.stringify({ placement })}`]?.[branches][field];
 
-test.each([...new Set(records.flatMap(Object.keys))])("%s", async (name) => {
-  const now = await cases[name](lab);
-  for (const [index, record] of records.entries())
-    if (name in record) expect(now, `release ${releases[index]}`).toMatchObject(record[name]);
+describe.each([1, 2, 5])("on %i threads", async (threads) => {
+  const lab = await labOn(threads);
+  test.each([...new Set(records.flatMap(Object.keys))])("%s", async (name) => {
+    expect(lab.threads).toBe(threads);
+    const now = await cases[name](lab);
+    for (const [index, record] of records.entries())
+      if (name in record) expect(now, `release ${releases[index]}`).toMatchObject(record[name]);
+  });
 });
 
 describe.each(releases)("release %s", (release) => {

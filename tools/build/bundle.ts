@@ -33,7 +33,7 @@ export async function chunksOf({ plugins = [], ...config }: InlineConfig): Promi
   const alias = [{ find: /^normlab$/, replacement: join(root, "bindings/js/index.ts") }];
   // npm test points this at the engines that it has just compiled.
   const engines = process.env.NORMLAB_ENGINES;
-  if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\//, replacement: join(engines, "/") });
+  if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\/(?!threaded)/, replacement: join(engines, "/") });
 
   const built = await build({
     root,

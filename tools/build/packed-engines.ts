@@ -1,13 +1,12 @@
 import { applyDelta } from "fossil-delta";
+import { fromBase64 } from "../../bindings/js/engine/from-base64.ts";
 import type { Build } from "../../bindings/js/types/base-lab.ts";
 
 /** Gzipped, in base64. widget.ts passes them to the runtime's function. */
 declare const normlabEngines: { relaxed: string; simdDelta: string };
 
 export async function unpack(base64: string): Promise<Uint8Array<ArrayBuffer>> {
-  const characters = atob(base64);
-  const packed = new Uint8Array(characters.length).map((_, index) => characters.charCodeAt(index));
-  const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
+  const stream = new Response(fromBase64(base64)).body?.pipeThrough(new DecompressionStream("gzip"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 

@@ -42,6 +42,7 @@ export async function buildWidget(): Promise<void> {
       format: "iife",
       plugins: [
         substitute("bindings/js/engine/binaries.ts", "tools/build/packed-engines.ts"),
+        substitute("bindings/js/engine/threaded/files.ts", "tools/build/threaded-beside-script.ts"),
         substitute("bindings/js/pacing.ts", "web/kit/pacing.ts"),
       ],
     }),
@@ -51,7 +52,7 @@ export async function buildWidget(): Promise<void> {
       define: { NORMLAB_BASE_URL: JSON.stringify(process.env.NORMLAB_BASE_URL ?? "") },
     }),
   ]);
-  const runtimeFunction = `function normlabRuntime(normlabEngines) {\n"use strict";\n${runtime}\nreturn bundled;\n}`;
+  const runtimeFunction = `function normlabRuntime(normlabEngines, normlabScriptUrl) {\n"use strict";\n${runtime}\nreturn bundled;\n}`;
   // The engines are one string, which a minifier leaves alone. As an object they did not survive webpack's.
   const script = (workerSource: string) =>
     asciiOnly(`(function normlabScript() {
@@ -63,9 +64,10 @@ ${oldBrowser}
 if (bundled.isTooOld()) return bundled.defineRefusal();
 ${runtimeFunction}
 const enginesJson = ${JSON.stringify(packedEngines())};
-const { normlab: normlabModule, jobs: normlabJobs } = normlabRuntime(JSON.parse(enginesJson));
+const normlabScriptUrl = /.*\\/normlab-widget\\.js(?=[?#]|$)/.exec(document.currentScript?.src ?? "")?.[0] ?? "";
+const { normlab: normlabModule, jobs: normlabJobs } = normlabRuntime(JSON.parse(enginesJson), normlabScriptUrl);
 function normlabWorkerSource() {
-  return "const runtime = (" + ${workerSource} + ")(" + enginesJson + "); runtime.serve(runtime.jobs);";
+  return "const runtime = (" + ${workerSource} + ")(" + enginesJson + ", " + JSON.stringify(normlabScriptUrl) + "); runtime.serve(runtime.jobs);";
 }
 ${page}
 })();

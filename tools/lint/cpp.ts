@@ -63,7 +63,7 @@ export async function clangTidy(toolchain: Toolchain): Promise<Tally> {
   const wasm = await compilationDatabase("wasm", toolchain);
   const wasmArgs = ["-p", wasm, ...emscriptenArgs(toolchain)];
 
-  const queue = [...nativeFiles, ...filesIn(wasm).filter((file) => /embind|tests\/bench/.test(file))];
+  const queue = [...nativeFiles, ...filesIn(wasm).filter((file) => /threaded.*embind|tests\/bench/.test(file))];
   const tally = { passed: 0, failed: 0 };
   async function work(): Promise<void> {
     for (let file = queue.shift(); file; file = queue.shift()) {

@@ -31,8 +31,8 @@ export function vitest(args: string[], env: Environment = {}, node = process.exe
   );
 }
 
-export function ctest(env: Environment): Promise<Tally> {
-  const args = ["--test-dir", "build/native", "--parallel", "2", "--output-on-failure", "--no-tests=error"];
+export function ctest(env: Environment, preset = "native"): Promise<Tally> {
+  const args = ["--test-dir", `build/${preset}`, "--parallel", "2", "--output-on-failure", "--no-tests=error"];
   return tallied(
     (report) => run("ctest", [...args, "--output-junit", report], { env }),
     (report) => ({

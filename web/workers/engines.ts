@@ -1,11 +1,12 @@
-import { type Lab, load } from "normlab";
+import { type Lab, limits, load } from "normlab";
 
-const labs = new Map<boolean, Promise<Lab>>();
+const labs = new Map<string, Promise<Lab>>();
 
 /** This thread's engine: the fastest, or with `exact` the one that gives the same bits on every device. */
-export function labFor(exact: boolean): Promise<Lab> {
-  const lab = labs.get(exact) ?? load(exact ? { build: "simd" } : {});
-  labs.set(exact, lab);
-  lab.catch(() => labs.delete(exact));
+export function labFor(exact: boolean, threads = 1): Promise<Lab> {
+  const key = `${exact} ${threads}`;
+  const lab = labs.get(key) ?? load({ threads: Math.min(threads, limits.threads), ...(exact && { build: "simd" }) });
+  labs.set(key, lab);
+  lab.catch(() => labs.delete(key));
   return lab;
 }

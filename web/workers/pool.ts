@@ -9,7 +9,7 @@ const MAX_WORKERS = 8;
 /** Once every worker has been on its job for this long, another starts, so that long work holds up no other figure. */
 const LONG_JOB_MS = 400;
 
-const page = new ThisThread(normlabJobs, labFor);
+const page = new ThisThread(normlabJobs, (exact) => labFor(exact));
 const cores = Math.min(navigator.hardwareConcurrency || 2, MAX_WORKERS);
 const waiting = new Set<() => boolean>();
 let workers: WorkerThread[] = [];

@@ -43,7 +43,7 @@ export function serve(jobs: ReadonlyMap<string, Jobs>, port: Port = self): void 
   async function answer(call: Call): Promise<void> {
     const { id } = call;
     const controller = new AbortController();
-    const memory = async () => (await labFor(call.exact).catch(() => undefined))?.memory();
+    const memory = async () => (await labFor(call.exact, call.threads).catch(() => undefined))?.memory();
     active.set(id, controller);
     // A long job would otherwise keep the page from hearing that this worker has started.
     await started;

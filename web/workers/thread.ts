@@ -8,6 +8,8 @@ export interface Call {
   target: { folder: string; name: string; keep?: boolean } | { session: number; name: string };
   input: unknown;
   exact: boolean;
+  /** The threads of its engine: 1 unless given. */
+  threads?: number;
 }
 
 /** A place where jobs run and sessions live. */
@@ -25,7 +27,7 @@ export class ThisThread implements Thread {
 
   constructor(
     private readonly jobs: ReadonlyMap<string, Jobs>,
-    private readonly labFor: (exact: boolean) => Promise<Lab>,
+    private readonly labFor: (exact: boolean, threads?: number) => Promise<Lab>,
   ) {}
 
   call(call: Call, signal: AbortSignal, onUpdate?: (value: unknown) => void): Promise<unknown> {
@@ -41,8 +43,12 @@ export class ThisThread implements Thread {
     session?.idle.then(() => session.object.dispose?.());
   }
 
-  async #perform({ id, target, input, exact }: Call, signal: AbortSignal, onUpdate?: (value: unknown) => void) {
-    const lab = await this.labFor(exact);
+  async #perform(
+    { id, target, input, exact, threads }: Call,
+    signal: AbortSignal,
+    onUpdate?: (value: unknown) => void,
+  ) {
+    const lab = await this.labFor(exact, threads);
     signal.throwIfAborted();
     const owner = "session" in target ? this.#sessions.get(target.session)?.object : this.jobs.get(target.folder);
     const job = owner?.[target.name];

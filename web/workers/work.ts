@@ -4,6 +4,8 @@ import type { Call, Thread } from "./thread.ts";
 /** Where threads come from: the page's pool, or in Node the one that there is. */
 export interface Threads {
   readonly cores: number;
+  /** For a dedicated session, whose one large model is shared among threads: `cores` unless given. */
+  readonly coresForOne?: number;
   /** Calls `use` as soon as a thread is free for that purpose, which lasts until `signal` aborts. */
   lend<T>(
     purpose: "job" | "session" | "dedicated",
@@ -51,9 +53,11 @@ export function createWork(threads: Threads, lifetime: AbortSignal, exact: () =>
       lifetime.throwIfAborted();
       const session = ++lastId;
       const scope = childController(lifetime);
+      // Runs of a race or a study have a core each. A model's threads sleep when idle, and lose a share that they are late for.
+      const engine = options.dedicated && { threads: threads.coresForOne ?? threads.cores };
       return threads.lend(options.dedicated ? "dedicated" : "session", scope.signal, async (thread) => {
         const call = <Job>(message: Omit<Call, "exact">, given: CallOptions<Job>) =>
-          within([scope.signal, given.signal], (signal) => send(thread, message, signal, given));
+          within([scope.signal, given.signal], (signal) => send(thread, { ...message, ...engine }, signal, given));
         // A moment later, so that the thread hears first that the session's calls are aborted.
         scope.signal.addEventListener("abort", () => queueMicrotask(() => thread.close(session)));
         await call({ id: session, target: { ...job, keep: true }, input }, options).catch((error) => {

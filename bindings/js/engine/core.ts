@@ -233,6 +233,9 @@ export interface TrainingHandle extends Handle {
   restore(steps: number, state: OptimiserState): void;
 }
 
+/** A thread's number and stack, and the places in the table of the functions that it calls. */
+export type Helper = Record<"thread" | "stackTop" | "setStack" | "help", number>;
+
 export interface Core {
   randn(count: number, options: object): Outcome<Float64Array>;
   norm(kind: "layer" | "rms", x: CoreMatrix, options: object): Outcome<Floats>;
@@ -251,6 +254,8 @@ export interface Core {
   meanAndStd(runs: CoreMatrix): Outcome<{ mean: number[]; std: number[] }>;
   fitPowerLaw(x: Floats, y: Floats): Outcome<{ slope: number; coefficient: number }>;
   memory(): EngineMemory;
+  /** Only a threaded engine has it. */
+  expectThreads(count: number, callerMaySleep: boolean): Helper[];
 
   presets(): (CatalogueEntry & { released: boolean })[];
   functions(): LanguageFunction[];

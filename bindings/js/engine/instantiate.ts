@@ -3,6 +3,9 @@ import { NormlabError } from "../errors.ts";
 import type { Build } from "../types/base-lab.ts";
 import { engineBinary } from "./binaries.ts";
 import type { Core } from "./core.ts";
+import { fromBase64 } from "./from-base64.ts";
+import { threadedFile } from "./threaded/files.ts";
+import { canShareMemory, lendThreads } from "./threads.ts";
 
 /** Whether a module validates whose one function, of type () → v128, has this body. */
 function validates(body: number[]): boolean {
@@ -32,19 +35,43 @@ export function chooseBuild(wanted: Build | undefined): Build {
   return wanted ?? (relaxed ? "relaxed-simd" : "simd");
 }
 
+function start(create: typeof createEngine, binary: Uint8Array<ArrayBuffer>) {
+  return new Promise<{ core: Core; module: WebAssembly.Module; imports: WebAssembly.Imports }>((resolve, reject) => {
+    const made = create({
+      async instantiateWasm(imports, receive) {
+        try {
+          const { instance, module } = await WebAssembly.instantiate(binary, imports);
+          receive(instance);
+          resolve({ core: (await made) as Core, module, imports });
+        } catch (error) {
+          reject(error);
+        }
+      },
+    });
+    made.catch(reject);
+  });
+}
+
+/** Undefined where there can be no threads: memory cannot be shared, workers are forbidden, or the file is absent. */
+export async function instantiateThreaded(build: Build, threads: number): Promise<Core | undefined> {
+  if (!canShareMemory()) return undefined;
+  try {
+    const file = await threadedFile(build);
+    const { core, module, imports } = await start(file.createEngine, fromBase64(file.base64));
+    const imported = Object.values(imports).flatMap((each) => Object.values(each));
+    const memory = imported.find((each) => each instanceof WebAssembly.Memory) as WebAssembly.Memory;
+    await lendThreads(core, threads, { module, memory });
+    return core;
+  } catch {
+    return undefined;
+  }
+}
+
 /** A new engine with a memory of its own. */
 export async function instantiate(build: Build): Promise<Core> {
   const binary = await engineBinary(build);
   try {
-    return (await new Promise<unknown>((resolve, reject) => {
-      createEngine({
-        instantiateWasm(imports, receive) {
-          WebAssembly.instantiate(binary, imports)
-            .then(({ instance }) => receive(instance))
-            .catch(reject);
-        },
-      }).then(resolve, reject);
-    })) as Core;
+    return (await start(createEngine, binary)).core;
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     if (cause instanceof RangeError || /out of memory/i.test(reason))

@@ -26,5 +26,7 @@ export interface BaseLab
     EstimateApi,
     PictureApi {
   readonly build: Build;
+  /** The threads that share each model's work, the caller's included. */
+  readonly threads: number;
   memory(): EngineMemory;
 }

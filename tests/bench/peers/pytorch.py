@@ -112,7 +112,7 @@ def exported_stepper(task, weights, path):
 
 
 def main():
-    torch.set_num_threads(1)
+    torch.set_num_threads(2 if "--threads=2" in sys.argv else 1)
     task = json.loads(sys.stdin.readline())
     weights = {name: torch.tensor(each["data"]).view(each["shape"]) for name, each in task.pop("parameters").items()}
     step = exported_stepper(task, weights, sys.argv[-1]) if "--script" in sys.argv else plain_stepper(task, weights)

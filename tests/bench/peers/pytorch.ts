@@ -18,7 +18,7 @@ export const hasCompiler = () => spawnSync(COMPILER, ["--version"]).status === 0
 /** Python times its own steps, so the pipe costs it nothing. It ends when its input is closed. */
 export function startPytorch(task: Task, flags: string[] = []) {
   const child = spawn(python, [fileURLToPath(new URL("pytorch.py", import.meta.url)), ...flags], {
-    env: { ...process.env, OMP_NUM_THREADS: "1", MKL_NUM_THREADS: "1", CXX: COMPILER },
+    env: { ...process.env, CXX: COMPILER },
     stdio: ["pipe", "pipe", "inherit"],
   });
   const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
