@@ -43,16 +43,18 @@ const markdownTable = (head: string[], rows: string[][]) =>
     ...rows.map((row) => `| ${row.map(cell).join(" | ")} |`),
   ].join("\n");
 
-const table = (options) =>
-  markdownTable(
-    ["Option", "Default", "Accepts", "Meaning"],
-    options.map(({ name, initial, accepts, help, applies }) => [
-      code(name),
-      code(initial),
-      accepts,
-      applies ? `${help} Applies when ${applies}.` : help,
-    ]),
-  );
+function table(options): string {
+  /** A long text that an earlier row has already is not printed again. */
+  const once = (option, field: string, ending = "") => {
+    const first = options.find((other) => other[field] === option[field]);
+    return first === option || option[field].length < 60 ? option[field] : `As for ${code(first.name)}${ending}`;
+  };
+  const rows = options.map((option) => {
+    const meaning = once(option, "help", ".") + (option.applies && ` Applies when ${option.applies}.`);
+    return [code(option.name), code(option.initial), once(option, "accepts"), meaning];
+  });
+  return markdownTable(["Option", "Default", "Accepts", "Meaning"], rows);
+}
 
 const everyOption = [...views.values()].flatMap((view) => described(view.options));
 const isSame = (a, b) => a.name === b.name && a.accepts === b.accepts && a.help === b.help;
