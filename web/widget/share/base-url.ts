@@ -1,4 +1,6 @@
-export const scriptFolder = normlabScriptUrl ? new URL(".", normlabScriptUrl).href : null;
+/** `currentScript` is set only while the script first runs. In a bundle it is the bundle, which has no embed.html. */
+const source = (document.currentScript as HTMLScriptElement | null)?.src ?? "";
+export const scriptFolder = /\/normlab-widget\.js([?#]|$)/.test(source) ? new URL(".", source).href : null;
 
 function folderUrl(text: string | null | undefined): string | null {
   if (!text?.trim() || !URL.canParse(text, document.baseURI)) return null;
