@@ -60,7 +60,7 @@ add_family(plain "" web)
 add_library(threaded INTERFACE)
 target_compile_definitions(threaded INTERFACE NORMLAB_THREADS)
 target_compile_options(threaded INTERFACE -matomics -mbulk-memory)
-target_link_options(threaded INTERFACE -sSHARED_MEMORY -Wno-pthreads-mem-growth)
+target_link_options(threaded INTERFACE -sSHARED_MEMORY -sIMPORTED_MEMORY -Wno-pthreads-mem-growth)
 add_family(threaded threaded- web,worker)
 
 foreach(name simd relaxed-simd)

@@ -190,12 +190,12 @@ val createModel(const val& source, bool drawsWeights) {
 }  // namespace
 
 template <class T>
-val handleOf(std::shared_ptr<Transformer<T>> model) {
-  return val(std::make_shared<ModelHandle<T>>(std::move(model)));
+val handleOf(const std::shared_ptr<Transformer<T>>& model) {
+  return val(std::make_shared<ModelHandle<T>>(model));
 }
 
-template val handleOf(std::shared_ptr<Transformer<float>>);
-template val handleOf(std::shared_ptr<Transformer<double>>);
+template val handleOf(const std::shared_ptr<Transformer<float>>&);
+template val handleOf(const std::shared_ptr<Transformer<double>>&);
 
 EMSCRIPTEN_BINDINGS(model) {
   emscripten::function("describeModel", describeModel);

@@ -9,7 +9,7 @@ namespace normlab::js {
 
 /// The one handle of a created model, of a run's model and of a pretrained one, held or streamed.
 template <class T>
-val handleOf(std::shared_ptr<Transformer<T>> model);
+val handleOf(const std::shared_ptr<Transformer<T>>& model);
 
 // What bind_inspection.cpp gives that handle.
 template <class T>

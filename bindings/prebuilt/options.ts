@@ -35,6 +35,6 @@ window: { type: "integer", role: "maths", label: "Sliding window", help: "A toke
 windowRopeBase: { type: "number", role: "maths", label: "RoPE base in a window", help: "Sliding attention turns by this base, and is not slowed; 0 for the same RoPE everywhere.", default: 0, min: 0 },
 ropeShare: { type: "number", role: "maths", label: "RoPE share", help: "The share of each head's channels that turn, rounded down.", default: 1, min: Number.MIN_VALUE },
 ropeSlowdown: { type: "number", role: "maths", label: "RoPE slowdown", help: "Divides RoPE's angles, to stretch the context.", default: 1, min: Number.MIN_VALUE },
-ropeShortWave: { type: "number", role: "maths", label: "RoPE short wave", help: "As in Llama 3, a pair that turns once in fewer positions than this is not slowed.", default: 0, min: 0 },
-ropeLongWave: { type: "number", role: "maths", label: "RoPE long wave", help: "A pair that takes more positions than this is slowed in full, and one between the two in part.", default: 0, min: 0 },
+ropeShortWave: { type: "number", role: "maths", label: "RoPE short wave", help: "As in Llama 3, wavelengths shorter than this are not slowed.", default: 0, min: 0 },
+ropeLongWave: { type: "number", role: "maths", label: "RoPE long wave", help: "Wavelengths longer than this are slowed in full, and those between the two limits in part.", default: 0, min: 0 },
 } as const;

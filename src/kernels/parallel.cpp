@@ -16,8 +16,8 @@
 namespace normlab {
 namespace {
 
-/// About a tenth of a millisecond, which outlasts the gaps between the loops of one step.
-constexpr int spins = 200'000;
+/// About a millisecond, which outlasts the gaps between the loops of one step.
+constexpr int spins = 2'000'000;
 /// Work that takes longer than this is cut finer, so that a thread on a fast core can take over from a slow one.
 constexpr double longShare = 2e6;
 constexpr int dismissed = -1;
@@ -73,9 +73,9 @@ void drain(int owner, int thread) {
   std::atomic<int>& left = unclaimed[owner].value;
   for (int seen = left; seen > 0; seen = left) {
     if (!left.compare_exchange_strong(seen, seen - 1)) continue;
-    const Loop& loop = shared.loop;
+    const Loop loop = shared.loop;
     const Count steps = (loop.count + loop.step - 1) / loop.step;
-    const auto start = [&](int share) {
+    const auto start = [=](int share) {
       return std::min(loop.count, static_cast<Index>(steps * share / shared.shares) * loop.step);
     };
     const int share = (owner + 1) * shared.sharesEach - seen;

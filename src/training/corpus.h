@@ -9,7 +9,8 @@
 
 namespace normlab {
 
-/// One long run of tokens. The last tenth is held out, or for a study a tenth to validate on and then a tenth to test on.
+/// One long run of tokens. The last tenth is held out, or for a study a tenth to validate on and then a tenth to test
+/// on.
 class Corpus : public Source {
  public:
   /// Past this many distinct characters, the rarest share the last token, which reads as U+FFFD.

@@ -61,11 +61,15 @@ Object applyOperator(Recorder& recorder, std::string_view sign, Position positio
   const auto scale = [&](WireId input, double factor, double offset = -0.0) {
     return onOneValue(recorder, Verb::scale, position, input, factor, offset);
   };
-  if (sign == "*") return left != nullptr ? scale(second, left->value) : scale(first, right->value);
-  if (sign == "/" && right != nullptr) return scale(first, recorder.finite({1 / right->value}, position).value);
+  const double direction = sign == "-" ? -1 : 1;
+  if (right != nullptr) {
+    if (sign == "*") return scale(first, right->value);
+    if (sign == "/") return scale(first, recorder.finite({1 / right->value}, position).value);
+    return scale(first, 1, direction * right->value);
+  }
+  if (sign == "*") return scale(second, left->value);
   if (sign == "/") return scale(onOneValue(recorder, Verb::power, position, second, -1).wire(), left->value);
-  const double direction = sign == "+" ? 1 : -1;
-  return left != nullptr ? scale(second, direction, left->value) : scale(first, 1, direction * right->value);
+  return scale(second, direction, left->value);
 }
 
 Object negate(Recorder& recorder, Position position, const Term& operand) {

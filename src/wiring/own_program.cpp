@@ -19,7 +19,7 @@ Syntax verbatim(std::string text) { return {Kind::word, std::move(text)}; }
 /// Builds the model once more to see which part each call comes to, and then writes those parts into the program.
 class OwnProgram {
  public:
-  OwnProgram(const Program& program, int layers, Index width) : program_(program), layers_(layers) {
+  OwnProgram(Program program, int layers, Index width) : program_(std::move(program)), layers_(layers) {
     for (std::vector<Syntax>* statements : sections()) prepare(*statements, "F");
     const Circuit circuit = lower({std::make_shared<Program>(program_)}, layers, width);
     for (const Operation& operation : circuit.operations)

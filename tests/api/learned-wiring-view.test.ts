@@ -1,5 +1,5 @@
 // What a race says of a wiring: what it has learned, and what it never can.
-import { findings, defaultText } from "normlab";
+import { defaultText, findings } from "normlab";
 import { describe, expect, test } from "vitest";
 import { byLayers } from "../../web/views/train/wiring-rows.ts";
 import { jsonFile, readSaved } from "../../web/widget/share/saved.ts";

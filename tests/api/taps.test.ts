@@ -141,8 +141,9 @@ test("a run shares a model's passes, and none of them changes its course", async
     using twin = simd.createModel(run.config);
     twin.setParameters(run.parameters());
     const options = { taps: ["blocks.0.attention.weights"], gradients: true };
-    for (const [method, more] of [["forward"], ["hiddenStates"], ["profile"], ["taps"], ["trace", options]])
+    for (const [method, more] of [["forward"], ["hiddenStates"], ["profile"], ["trace", options]])
       expect(run[method](batch, more)).toEqual(twin[method](batch, more));
+    expect(run.taps()).toEqual(twin.taps());
   }
   using undisturbed = simd.train(job);
   expect(await Array.fromAsync(undisturbed)).toEqual(run.history);

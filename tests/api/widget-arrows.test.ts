@@ -5,15 +5,15 @@ import { dirname, join, posix } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { root } from "../../tools/run/paths.ts";
 
-const FOLDERS = ["lesson", "course", "widget", "workers", "views/a", "views/b", "kit", "kit/charts", "../bindings/js"];
+const FOLDERS = ["lesson", "course", "course/scorm", "widget", "workers", "views/a", "views/b", "kit", "kit/charts", "../bindings/js"];
 const ALLOWED = {
-  lesson: ["course", "widget", "kit", "kit/charts"],
-  course: ["widget", "kit", "kit/charts"],
-  widget: ["workers", "views/a", "views/b", "kit", "kit/charts"],
+  lesson: ["course/scorm", "widget", "kit", "kit/charts"],
+  course: ["course/scorm", "widget", "kit", "kit/charts"],
+  widget: ["course/scorm", "workers", "views/a", "views/b", "kit", "kit/charts"],
   workers: ["kit", "kit/charts"],
   "views/a": ["kit", "kit/charts"],
   "kit/charts": ["kit"],
-  scorm: [],
+  "course/scorm": [],
 };
 
 test("the linter refuses exactly the imports that go against the arrows, and cycles", () => {

@@ -14,8 +14,10 @@
 
 namespace normlab::testing {
 
-TEST_CASE("a forward pass needs the same memory at any depth") {
+TEST_CASE("a forward pass needs the same memory at any depth, unless the wiring reads earlier layers") {
+  constexpr std::array<std::string_view, 4> readEarlierLayers{"attnres", "attnres-block", "denseformer", "unet"};
   for (const Preset& preset : presets()) {
+    if (std::ranges::count(readEarlierLayers, preset.name) > 0) continue;
     CAPTURE(preset.name);
     const auto arenaAt = [&](int layers) {
       ModelConfig config = tinyConfig(Placement::ofPreset(preset.name));

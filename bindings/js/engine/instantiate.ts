@@ -59,7 +59,9 @@ export async function instantiateThreaded(build: Build, threads: number): Promis
     const file = await threadedFile(build);
     const { core, module, imports } = await start(file.createEngine, fromBase64(file.base64));
     const imported = Object.values(imports).flatMap((each) => Object.values(each));
-    const memory = imported.find((each) => each instanceof WebAssembly.Memory) as WebAssembly.Memory;
+    const memory = imported.find((each) => each instanceof WebAssembly.Memory);
+    // A binary that made its own memory would give each thread another, and they would all stand idle.
+    if (!memory) return undefined;
     await lendThreads(core, threads, { module, memory });
     return core;
   } catch {

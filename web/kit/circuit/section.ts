@@ -70,7 +70,9 @@ function joinWrites(parts: Part[], exits: number[]): Part[] {
 function blendedAlike({ parts, entries, x }: Pick<Section, "parts" | "entries" | "x">) {
   const readers = readersIn(parts);
   const readersOf = (value: number) => readers.get(value)?.map(({ part }) => part) ?? [];
-  const blended = entries.filter((value) => !x.includes(value) && readersOf(value).every(({ kind }) => kind === "blend"));
+  const blended = entries.filter(
+    (value) => !x.includes(value) && readersOf(value).every(({ kind }) => kind === "blend"),
+  );
   const alike = group(blended, (value) => String(readersOf(value).map((part) => part.value)));
   return [...alike.values()].map((values) => ({ values, blends: readersOf(values[0] ?? 0).length }));
 }
@@ -106,7 +108,9 @@ export function sectionOf(schematic: Schematic, first: number, last: number, wor
 
   const alike = blendedAlike({ parts, entries, x });
   // Parallel streams have as many blends as lanes, and stay apart however many they are.
-  const bundled = alike.filter(({ values, blends }) => values.length > Math.max(MOST_LANES, blends)).map(({ values }) => values);
+  const bundled = alike
+    .filter(({ values, blends }) => values.length > Math.max(MOST_LANES, blends))
+    .map(({ values }) => values);
   const standIns = new Map(bundled.flatMap((values) => values.map((value) => [value, values[0] as number])));
   const standIn = (value: number) => standIns.get(value) ?? value;
   const distinct = (values: number[]) => [...new Set(values.map(standIn))];
