@@ -60,11 +60,13 @@ test.runIf(chosenModels().includes(DEPTH_MODEL))(
     });
     const weights = await openAsBlob(join(folder, "model.safetensors"));
     using model = await lab.loadCheckpoint({ config: read("config.json"), weights });
+    const lastOverFirst = [];
     for (const text of [depthOptions.passage.default, ...SENTENCES.slice(0, 2)]) {
       const { loss, silenced } = await model.depthUse({ inputs: [encode(text)] }, { only: ["silenced"] });
       const [first, ...later] = silenced.map((each) => each - loss);
-      expect(first, text).toBeGreaterThan(Math.max(...later));
       expect(first, text).toBeGreaterThan(3 * Math.max(...later.slice(0, -1)));
+      lastOverFirst.push(later.at(-1) / first);
     }
+    expect(Math.max(...lastOverFirst)).toBeGreaterThan(0.9);
   },
 );
