@@ -130,10 +130,12 @@ describe("the result", () => {
 
   test("names wirings with more parameters, slower steps or more training", async () => {
     const wirings = { pre: "pre", wide: { hidden: 64 }, slow: "post", long: { steps: 10 } };
-    // One run of each is timed badly.
-    const seconds = ({ placement, seed }) => (seed === 2 ? 1 : placement === "post" ? 3 : 2);
+    // One run of each is timed too fast, and half of them on a busy machine.
+    const seconds = ({ placement, seed }) => (seed === 2 ? 1 : seed % 2 ? 9 : placement === "post" ? 3 : 2);
     const trainer = madeUp((run) => ({ loss: 1, stepSeconds: seconds(run) }));
-    const limits = (await finish({ ...small, wirings, trainer })).limits.join("\n");
+    const result = await finish({ ...small, wirings, trainer });
+    expect(result.finding).toBe("There is no clear difference from pre for wide, slow and long.");
+    const limits = result.limits.join("\n");
     expect(limits).toMatch(/more parameters in wide \(1\.\d\d times\)\./);
     expect(limits).toContain("a step takes longer for slow (1.5 times).");
     expect(limits).toContain("context of long differ");

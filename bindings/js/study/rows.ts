@@ -1,5 +1,5 @@
 // The table of a study: each wiring and depth against the baseline at that depth.
-import { median } from "d3-array";
+import { quantile } from "d3-array";
 import type { RowState } from "./search.ts";
 import { dataError, holm, mean, pairedDifference, SIGNIFICANCE } from "./statistics.ts";
 import type { StudyRow, StudyRun } from "./types.ts";
@@ -48,7 +48,7 @@ function rowOf(state: RowState, baseline: RowState): Omit<StudyRow, "pHolm" | "v
     accuracy: mean(runs.map(({ accuracy = NONE }) => accuracy)),
     ...(state === baseline ? NOT_COMPARED : compared(runs, scoringRuns(baseline))),
     silencingCosts: (runs[0]?.silencingCosts ?? []).map((_, block) => costOf(block)),
-    stepSeconds: median(stepTimes) ?? NONE,
+    stepSeconds: quantile(stepTimes, 0.25) ?? NONE,
   };
 }
 

@@ -118,7 +118,7 @@ export interface StudyRow {
   verdict: "better" | "worse" | "unclear" | null;
   /** The test runs' mean. Empty where the trainer does not measure it. */
   silencingCosts: number[];
-  /** The median of its runs' times, since one of them may be a fifth off in either direction. */
+  /** The lower quartile of its runs' times: other work can slow most of them, and the fastest can be a fifth too fast. */
   stepSeconds: number;
 }
 

@@ -65,9 +65,13 @@ export function finding(study: Outcome): string {
   const { runs, feat } = unlearnt(study);
   const survivors = testsOf(study).filter(({ diverged }) => !diverged);
   const warning = `No test run ${feat}. These models have learnt too little for a ranking to mean much: try more steps or more data.`;
+  const rivals = study.wirings.slice(1).map(({ name }) => name);
+  const isUnclear = (name: string) => study.rows.every((row) => row.wiring !== name || row.verdict === "unclear");
+  const alike = rivals.filter(isUnclear).length > 1 ? rivals.filter(isUnclear) : [];
   return [
     ...(runs.length > 0 && runs.length === survivors.length ? [warning] : []),
-    ...study.wirings.slice(1).map(({ name }) => rivalInWords(study, name)),
+    ...rivals.filter((name) => !alike.includes(name)).map((name) => rivalInWords(study, name)),
+    ...(alike.length > 0 ? [`There is no clear difference from ${baselineOf(study).name} for ${list(alike)}.`] : []),
   ].join(" ");
 }
 

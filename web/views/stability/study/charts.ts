@@ -113,7 +113,9 @@ function ratePanels(study: StudyResult, looks: Look[]): Panel[] {
   const styleOf = (depth: number) => seriesStyle(3 + (depth % 7));
   const bestOf = ({ rates, rate }: StudyRow, depth: number) =>
     rates.filter((each) => each.rate === rate).map(({ loss }) => ({ x: rate, y: loss, style: styleOf(depth) }));
-  return looks.map((look) => {
+  // Three to a row, but the last go in twos so that none stands alone.
+  const thirds = looks.length - ([0, 4, 2][looks.length % 3] ?? 0);
+  return looks.map((look, index) => {
     const rows = rowsOfWiring(study, look);
     const series = rows.map(({ layers, rates }, depth) => ({
       label: plural(layers, "layer"),
@@ -125,7 +127,7 @@ function ratePanels(study: StudyResult, looks: Look[]): Panel[] {
     return {
       title: `${look.label}: loss by rate`,
       summary: `The best rate is ${best.join(", ")}.`,
-      span: looks.length === 2 || looks.length === 4 ? "half" : "third",
+      span: index < thirds ? "third" : "half",
       height: 220,
       holdsAxis: false,
       draw: (frame) => lineChart(frame, { x, y: { ...y, ...ends }, series, points: rows.flatMap(bestOf) }),
