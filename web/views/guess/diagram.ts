@@ -21,7 +21,7 @@ const TILE = { width: 58, height: 48, gap: 6, top: 38 };
 export const percent = (share: number) => (share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 export const lengthText = (length: number) => formatNumber(length, length < 10 ? 2 : 3);
 
-const thickness = (length = 1) => Math.min(1 + 1.5 * Math.log2(1 + length / 7), 12);
+const thickness = (length = 1) => Math.min(1 + 1.5 * Math.log2(1 + length / 7), 9);
 const wire = (path: string, width = 1.25) =>
   svg`<path d=${path} fill="none" stroke=${colours.muted} stroke-width=${width} stroke-linejoin="round" />`;
 const note = (x: number, y: number, text: string, anchor = "start") =>
@@ -103,11 +103,8 @@ export function diagram({ width }: Frame, result: Result, settings: Settings, to
     const isPre = settings.norms === "pre";
     const [fork, sum] = isPre ? [left + 0.28 * cell, left + 0.78 * cell] : [left + 0.1 * cell, left + 0.33 * cell];
     const [before, after = Number.NaN] = [lengths[index], lengths[index + 1]];
-    const comesFrom =
-      column > 0
-        ? `M${left} ${ROW.stream}`
-        : `M${row > 0 ? end : words.x} ${row > 0 ? 0 : -7}V0H${start}V${ROW.stream}`;
-    const goesTo = column < perRow - 1 ? `H${left + cell + 0.5}` : `H${end}V${ROW.height + 1}`;
+    const comesFrom = column > 0 ? `M${left} ${ROW.stream}` : `M${row > 0 ? end : words.x} -7V0H${start}V${ROW.stream}`;
+    const goesTo = column < perRow - 1 ? `H${left + cell + 0.5}` : `H${end}V${ROW.height - 6}`;
     return svg`<g transform="translate(0 ${FIRST_ROW + row * ROW.height})">
       ${wire(`${comesFrom}H${sum}`, thickness(before))}${wire(`M${sum} ${ROW.stream}${goesTo}`, thickness(after))}
       ${index % 2 === 0 ? note(left + cell, ROW.label, `block ${index / 2 + 1}`, "middle") : nothing}
@@ -124,7 +121,7 @@ export function diagram({ width }: Frame, result: Result, settings: Settings, to
     { width, height: bottom + TILE.top + TILE.height + 2 },
     svg`${words.marks}${sublayers}
       <g transform="translate(0 ${bottom})">
-        ${wire(`M${end} 0V${EXIT_DROP}H${exit}V${TILE.top - 2}`, thickness(lengths.at(-1)))}
+        ${wire(`M${end} -7V${EXIT_DROP}H${exit}V${TILE.top - 2}`, thickness(lengths.at(-1)))}
         ${settings.trained === "pre" ? norm(end - 0.72 * cell, EXIT_DROP, count + 1) : nothing}
         ${note(exit + 12, TILE.top - 7, "Its guesses for the next character")}${guessTiles(result, width, colour)}
       </g>`,
