@@ -340,11 +340,12 @@ test("after Back, a prediction has its feedback again", async () => {
   await expect.poll(verdicts).toEqual([expect.stringMatching(/^You predicted “It roughly doubles”. That is right/)]);
 });
 
-test("on a phone, a try brings its chart on screen, below its note", async () => {
-  const page = await site.open("index.html", PHONE);
-  for (const figure of ["growth", "gradients", "race"]) {
-    await goTo(page, `figure-${figure}`);
-    await ready(page, widget(figure));
+test.each(["growth", "gradients", "race"])(
+  "on a phone, a try in %s brings its chart on screen, below its note",
+  async (figure) => {
+    const page = await site.open(`index.html#figure-${figure}`, PHONE);
+    // The figures above it have their full height by the time that a reader gets here.
+    await page.$$eval("norm-lab", (all) => Promise.all(all.map((each) => each.checkVisibility() && each.settled())));
     // As a reader comes to it: from above, with the buttons at the foot of the screen.
     await page.$eval(`#figure-${figure}`, (at) => scrollBy(0, at.getBoundingClientRect().top - innerHeight + 120));
     await page.tap(`#figure-${figure} .try-buttons :last-child`);
@@ -357,6 +358,23 @@ test("on a phone, a try brings its chart on screen, below its note", async () =>
       });
     if (figure !== "race") await ready(page, widget(figure));
     await expect.poll(inSight, { timeout: 20_000, message: figure }).toBe(true);
+  },
+);
+
+test("on a phone, the opening's tries show what the model writes, and the highway's show what arrives", async () => {
+  const page = await site.open("index.html", PHONE);
+  for (const [figure, label, edge] of [
+    ["opening", "2. Move them", "top"],
+    ["highway", "1. Close the branches", "bottom"],
+  ]) {
+    await ready(page, widget(figure));
+    await page.$eval(`#figure-${figure} .try-buttons`, (row) => row.scrollIntoView({ block: "center" }));
+    await press(page, figure, label);
+    await ready(page, widget(figure));
+    const chart = await part(page, ".chart", widget(figure));
+    await expect
+      .poll(() => chart.evaluate((at, side) => at.getBoundingClientRect()[side], edge), { timeout: 20_000 })
+      .toSatisfy((y: number) => y >= 0 && y <= PHONE.height);
   }
 });
 

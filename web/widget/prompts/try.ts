@@ -37,6 +37,14 @@ function centre(button: HTMLElement, row: HTMLElement): void {
   row.scrollLeft += (own.left + own.right - all.left - all.right) / 2;
 }
 
+const scrolling = () => (matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth");
+
+/** For buttons that stand right under their figure, whose top may have left the screen. */
+function showFromTop(widget: NormLabElement): void {
+  const chart = widget.shadowRoot?.querySelector('[part="chart"]');
+  if (chart && chart.getBoundingClientRect().top < 0) chart.scrollIntoView({ block: "start", behavior: scrolling() });
+}
+
 /** In pixels: the buttons, their note and a margin. */
 const ROOM_FOR_NOTE = 280;
 
@@ -44,6 +52,8 @@ const ROOM_FOR_NOTE = 280;
 function showResult(widget: NormLabElement): void {
   const chart = () => {
     const charts = [...(widget.shadowRoot?.querySelectorAll('[part="chart"]') ?? [])];
+    // They are painted one by one, and have no height until then.
+    if (charts.some((each) => !each.firstElementChild)) return undefined;
     const top = charts[0]?.getBoundingClientRect().top ?? 0;
     const fits = (each: Element) => each.getBoundingClientRect().bottom - top < innerHeight - ROOM_FOR_NOTE;
     return charts.findLast(fits) ?? charts[0];
@@ -54,8 +64,8 @@ function showResult(widget: NormLabElement): void {
   if (widget.getBoundingClientRect().top >= 1.5 * innerHeight || bottom() <= innerHeight) return;
 
   const aimedAt = bottom() + scrollY;
-  const behavior = matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth";
-  (chart() ?? widget).scrollIntoView({ block: "nearest", behavior });
+  // A chart that is taller than the screen, such as the gradient's way back, has its outcome at its foot.
+  (chart() ?? widget).scrollIntoView({ block: chart() ? "end" : "nearest", behavior: scrolling() });
   // A figure above that is drawn meanwhile pushes the chart down.
   addEventListener("scrollend", () => bottom() + scrollY > aimedAt + 1 && showResult(widget), { once: true });
 }
@@ -158,7 +168,8 @@ export class NormLabTry extends Prompt {
     this.#pressed = pressed;
     setTimeout(() => {
       this.#show();
-      requestAnimationFrame(() => showResult(this.#widget));
+      const show = this.previousElementSibling === this.#widget ? showFromTop : showResult;
+      requestAnimationFrame(() => show(this.#widget));
     });
   }
 }
