@@ -80,6 +80,9 @@ class Trainer:
             ddp = self.wrapped if isinstance(self.wrapped, DistributedDataParallel) else None
             with ddp.no_sync() if ddp and turn < self.accumulate else nullcontext():
                 objective, tally = self.score(share, rows)
+                # Freed any sooner, the last step's memory goes back to the system, and is paged in again.
+                for optimiser in self.optimisers if turn == 1 else []:
+                    optimiser.zero_grad()
                 (objective * self.cluster.size).backward()  # DDP and FSDP take the mean over the processes
             tallies.append(tally)
         for p in self.parameters:
@@ -91,7 +94,6 @@ class Trainer:
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate(self.recipe, len(self.losses) + 1)
             optimiser.step()
-            optimiser.zero_grad()
         score = self.total(tallies)
         self.losses.append(score.loss)
         self.fastest_step = min(self.fastest_step, time.perf_counter() - started)
