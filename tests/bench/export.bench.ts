@@ -2,30 +2,36 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { type Lab, load } from "normlab";
-import { pytorchVersion, startPytorch } from "./peers/pytorch.ts";
+import { pytorchVersion, startPython } from "./peers/pytorch.ts";
 import type { Report, Row } from "./support/report.ts";
 import { checkAllLearnAlike, taskOf } from "./support/same-model.ts";
-import { interleave } from "./support/timing.ts";
-import { configOf, LEARNING_RATE, type Workload, workloads } from "./support/workloads.ts";
+import { median, quick } from "./support/timing.ts";
+import { configOf, cycle, LEARNING_RATE, type Workload, workloads } from "./support/workloads.ts";
 
 const SIZES = { ...workloads, wide: { layers: 2, width: 256, heads: 4, context: 128, batchSize: 2 } };
+
+const ROUNDS = quick ? 6 : 180;
+
+interface Step {
+  loss: number;
+  milliseconds: number;
+}
 
 async function measure(lab: Lab, workload: Workload, script: string) {
   const { batchSize } = workload;
   writeFileSync(script, lab.toPyTorch({ model: configOf(workload), batchSize, learningRate: LEARNING_RATE }));
-  const task = taskOf(lab, workload);
-  const [plain, exported] = [
-    startPytorch(task, ["--cpu-time", "--fused"]),
-    startPytorch(task, ["--cpu-time", "--script", script]),
-  ];
-  try {
-    await checkAllLearnAlike({ plain: plain.step, exported: exported.step });
-    // The margin is narrow, so the turns are short and many.
-    return await interleave({ plain, exported }, { rounds: 150, turnMs: 50 });
-  } finally {
-    for (const python of [plain, exported]) python.stop();
-  }
+  const python = startPython("exported.py", taskOf(lab, workload), [script, String(ROUNDS)]);
+  const steps = (await json(python.stdout)) as Record<"plain" | "exported" | "plainAgain", Step[]>;
+  const losses = (all: Step[]) => cycle(all.map(({ loss }) => loss));
+  await checkAllLearnAlike({ plain: losses(steps.plain), exported: losses(steps.exported) });
+  const againstPlain = (all: Step[]) => median(all.map((step, at) => step.milliseconds / steps.plain[at].milliseconds));
+  return {
+    milliseconds: median(steps.plain.map((step) => step.milliseconds)),
+    exported: againstPlain(steps.exported),
+    plainAgain: againstPlain(steps.plainAgain),
+  };
 }
 
 export default async function (report: Report) {
@@ -35,9 +41,15 @@ export default async function (report: Report) {
   const rows: Row[] = [];
   try {
     for (const [size, workload] of Object.entries(SIZES)) {
-      const { plain, exported } = await measure(lab, workload, join(folder, "train.py"));
-      rows.push({ size, ...workload, "by hand, ms": plain, "exported, ms": exported });
-      report.target(`${size}: the exported step against one written by hand`, exported / plain, { atMost: 1.05 });
+      const { milliseconds, exported, plainAgain } = await measure(lab, workload, join(folder, "train.py"));
+      rows.push({
+        size,
+        ...workload,
+        "by hand, ms": milliseconds,
+        "exported, ×": exported,
+        "by hand again, ×": plainAgain,
+      });
+      report.target(`${size}: the exported step against one written by hand`, exported, { atMost: 1.05 });
     }
   } finally {
     rmSync(folder, { recursive: true });
@@ -45,6 +57,7 @@ export default async function (report: Report) {
   report.table("A training step", rows);
   report.note(
     `PyTorch ${torch}, eager, on one thread, in CPU time. Both use fused attention and fused Adam, start from the same weights ` +
-      "and batches, and must give the same losses to 0.005. The plain model has one matrix for q, k and v.",
+      "and batches, and must give the same losses to 0.005. The plain model has one matrix for q, k and v. " +
+      "Each ratio is the median over rounds of one step each. A second plain model shows the noise.",
   );
 }

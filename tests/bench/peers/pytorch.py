@@ -1,7 +1,6 @@
 """The benchmark's model in native PyTorch, on one thread.
 
---compile runs it under torch.compile, and --fused with PyTorch's fused Adam. With --script FILE, that exported script
-takes the steps in its place. With --cpu-time, it is timed by the time that it spends on a core.
+With --compile, it runs under torch.compile. With --cpu-time, it is timed by the time that it spends on a core.
 
 The first line of input is the task, as JSON. Each later line is a number of milliseconds: train for that long
 (at least one step), then print the last loss and the milliseconds per step.
@@ -9,12 +8,9 @@ The first line of input is the task, as JSON. Each later line is a number of mil
 
 import itertools
 import json
-import runpy
 import sys
 import time
-from types import SimpleNamespace
 
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
@@ -75,10 +71,10 @@ def copy_initial_weights(model, given):
         ffn.down.weight.copy_(given[f"blocks.{layer}.ffn.down.weight"].T)
 
 
-def plain_stepper(task, weights):
+def plain_stepper(task, weights, fused=None):
     model = Transformer(**task)
     copy_initial_weights(model, weights)
-    adam = torch.optim.Adam(model.parameters(), task["learningRate"], (0.9, 0.98), 1e-8, fused="--fused" in sys.argv)
+    adam = torch.optim.Adam(model.parameters(), task["learningRate"], (0.9, 0.98), 1e-8, fused=fused)
     batches = itertools.cycle([(torch.tensor(b["inputs"]), torch.tensor(b["targets"])) for b in task["batches"]])
 
     def loss_on(inputs, targets):
@@ -98,24 +94,15 @@ def plain_stepper(task, weights):
     return step
 
 
-def exported_stepper(task, weights, path):
-    """The script's own whole step, on the task's batches."""
-    script = SimpleNamespace(**runpy.run_path(path))
-    model = script.Transformer()
-    stored = {name: script.stored_name(name, p) for name, p in model.named_parameters()}
-    model.load_state_dict({name: script.other_layout(key, weights[key]) for name, key in stored.items()})
-    rows = [list(map(script.Row, np.array(b["inputs"]), np.array(b["targets"]))) for b in task["batches"]]
-    batches = itertools.cycle(rows)
-    data = SimpleNamespace(draw=lambda *_: next(batches))
-    trainer = script.Trainer(model, model, data, script.Recipe(), script.Cluster(torch.device("cpu")))
-    return lambda: trainer.step().loss
+def read_task():
+    task = json.loads(sys.stdin.readline())
+    parameters = task.pop("parameters")
+    return task, {name: torch.tensor(each["data"]).view(each["shape"]) for name, each in parameters.items()}
 
 
 def main():
     torch.set_num_threads(2 if "--threads=2" in sys.argv else 1)
-    task = json.loads(sys.stdin.readline())
-    weights = {name: torch.tensor(each["data"]).view(each["shape"]) for name, each in task.pop("parameters").items()}
-    step = exported_stepper(task, weights, sys.argv[-1]) if "--script" in sys.argv else plain_stepper(task, weights)
+    step = plain_stepper(*read_task())
 
     clock = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
     for line in sys.stdin:

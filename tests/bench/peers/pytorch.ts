@@ -15,15 +15,21 @@ export function pytorchVersion(): string | undefined {
 export const COMPILER = process.platform === "darwin" ? "/usr/bin/clang++" : "g++";
 export const hasCompiler = () => spawnSync(COMPILER, ["--version"]).status === 0;
 
-/** Python times its own steps, so the pipe costs it nothing. It ends when its input is closed. */
-export function startPytorch(task: Task, flags: string[] = []) {
-  const child = spawn(python, [fileURLToPath(new URL("pytorch.py", import.meta.url)), ...flags], {
+/** Starts one of this folder's programs, and gives it the task as its first line. */
+export function startPython(program: string, task: Task, flags: string[]) {
+  const child = spawn(python, ["-B", fileURLToPath(new URL(program, import.meta.url)), ...flags], {
     env: { ...process.env, CXX: COMPILER },
     stdio: ["pipe", "pipe", "inherit"],
   });
-  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const json = JSON.stringify(task, (_, value) => (value instanceof Float32Array ? Array.from(value) : value));
   child.stdin.write(`${json}\n`);
+  return child;
+}
+
+/** Python times its own steps, so the pipe costs it nothing. It ends when its input is closed. */
+export function startPytorch(task: Task, flags: string[] = []) {
+  const child = startPython("pytorch.py", task, flags);
+  const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
 
   async function trainFor(milliseconds: number): Promise<{ loss: number; milliseconds: number }> {
     child.stdin.write(`${milliseconds}\n`);
