@@ -30,7 +30,9 @@ function story({ guesses: [likeliest], lengths }: Result): string {
 
 function code(result: Result, { norms, trained }: Settings): string {
   return `const { readFile } = await import("node:fs/promises");
-const file = await readFile(new URL(import.meta.resolve("normlab/site/models/${trained}.safetensors")));
+const { createRequire } = await import("node:module");
+const { resolve } = createRequire(process.cwd() + "/");
+const file = await readFile(resolve("normlab/site/models/${trained}.safetensors"));
 const { config, parameters, vocabulary } = await lab.loadWeights(file);
 const trained = lab.createModel(config);
 trained.setParameters(parameters);
