@@ -14,12 +14,17 @@ if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\/(?!threaded)/, replacemen
 const execArgv = process.versions.node.startsWith("20.") ? ["--experimental-wasm-relaxed-simd"] : [];
 
 /** A folder of tests/. Its timeout only catches hangs: speed is measured by the benchmarks. */
-function suite(name: string, timeout: number): TestProjectInlineConfiguration {
+function suite(name: string, timeout: number, files = {}): TestProjectInlineConfiguration {
   return {
     extends: true,
-    test: { name, include: [`tests/${name}/**/*.test.{ts,js}`], testTimeout: timeout, hookTimeout: timeout },
+    test: { name, include: [`tests/${name}/**/*.test.{ts,js}`], testTimeout: timeout, hookTimeout: timeout, ...files },
   };
 }
+
+/** The long walks through a view in the browser, which `npm test` has no time for. */
+const journeys = ["checkpoint", "designer", "kept-work-fuzz", "moodle", "train", "train-lab"]
+  .concat("widget-faults", "widget-saved", "widget-sharing", "widget-views")
+  .map((name) => `tests/browser/${name}.test.ts`);
 
 export default defineConfig({
   cacheDir: "build/vitest",
@@ -32,7 +37,8 @@ export default defineConfig({
     projects: [
       suite("api", 2 * minute),
       suite("claims", 5 * minute),
-      suite("browser", 3 * minute),
+      suite("browser", 3 * minute, { exclude: journeys }),
+      suite("journeys", 3 * minute, { include: journeys }),
       suite("release", 2 * minute),
       suite("tools", minute),
       suite("package", 5 * minute),

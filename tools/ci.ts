@@ -1,13 +1,13 @@
-// .ci/run: every check, one after another, with one table of results at the end.
+// .ci/run: every check but the large suites, one after another, with one table of results at the end.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "./run/commands.ts";
 import { root } from "./run/paths.ts";
 import { explain, type StageResult, summary } from "./run/stages.ts";
 
-const scripts = ["test", "lint", "typecheck", "test:races", "test:large"];
+const scripts = ["test", "test:journeys", "lint", "typecheck", "test:races"];
 const log = join(root, "build", "stages.jsonl");
-const env = { NORMLAB_STAGE_LOG: log, NORMLAB_MODELS: process.env.NORMLAB_MODELS || "distilgpt2,MiniLM,pythia-70m" };
+const env = { NORMLAB_STAGE_LOG: log };
 
 async function stagesOf(script: string): Promise<StageResult[]> {
   writeFileSync(log, "");

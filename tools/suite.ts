@@ -1,4 +1,4 @@
-// npm run test:large, its four parts, and fuzz: the suites that are too large for npm test.
+// npm run test:large, its four parts, test:journeys and fuzz: the suites that are too large for npm test.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { compile } from "./engines/compile.ts";
@@ -57,10 +57,11 @@ const largeSuites: Record<string, Suite> = {
 
 const suites: Record<string, Suite> = {
   ...largeSuites,
+  journeys: { title: "Journeys in the browser", vitestArgs: ["--project=journeys"], needs: [chromium] },
   fuzz: {
     title: "Fuzzing",
     native: true,
-    vitestArgs: ["--project=api", "--project=browser", "--testTimeout=3600000", "fuzz"],
+    vitestArgs: ["--project=api", "--project=browser", "--project=journeys", "--testTimeout=3600000", "fuzz"],
     needs: [chromium, async () => ({ NORMLAB_FUZZ: process.env.NORMLAB_FUZZ || "100000" })],
   },
 };

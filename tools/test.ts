@@ -39,7 +39,7 @@ async function testChosen(args: string[]): Promise<void> {
     args.some((arg) => arg.includes("tests/")) && !args.some((arg) => /tests\/(?!api)/.test(arg));
   if (!needsOnlySources && !(await stages.check("Build the module and the site", buildPackage))) return;
   const browser = needsOnlySources ? {} : await stages.prepare("Get a browser", chromium);
-  const projects = ["api", "browser", "release", "package", "tools"].map((name) => `--project=${name}`);
+  const projects = ["api", "browser", "journeys", "release", "package", "tools"].map((name) => `--project=${name}`);
   if (browser) await stages.check("Chosen tests", () => vitest([...projects, ...args], browser, newestNode()));
 }
 

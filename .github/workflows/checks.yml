@@ -23,7 +23,12 @@ jobs:
       image: node:20-bookworm
       options: --shm-size=2g
     timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, npm run test:large]
     env:
+      NORMLAB_MODELS: distilgpt2,MiniLM,pythia-70m
       NORMLAB_CACHE: /opt/normlab
     steps:
       - uses: actions/checkout@v7
@@ -34,8 +39,8 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ${{ env.NORMLAB_CACHE }}
-          key: tools-${{ hashFiles('tools/setup/**', 'tests/hosts/requirements.txt') }}
-      - run: .ci/run
+          key: tools-${{ strategy.job-index }}-${{ hashFiles('tools/setup/**', 'tests/hosts/requirements.txt') }}
+      - run: ${{ matrix.command }}
 
   publish:
     # On request, or after each push to main that passes, once the repository variable PUBLISH_PAGES is "true".

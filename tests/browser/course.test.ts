@@ -29,7 +29,7 @@ async function build(page: Page): Promise<void> {
     await box.type(["Post", "Pre"][index]);
   await page.locator("[aria-label='B is right']").click();
   await click(page, "Add free text");
-  await page.type("[aria-label='Free text c'] textarea", "</script><i>Why?</i>");
+  await (await page.waitForSelector("[aria-label='Free text c'] textarea")).type("</script><i>Why?</i>");
 }
 
 /** Answers from the caption of the student's own figure, unless a `number` is given. */

@@ -21,7 +21,7 @@ test.concurrent.each(pages.filter((page) => !ELSEWHERE.includes(page) && example
   "the examples of %s run in order, and print what their comments say",
   async (page) => {
     const code = examplesOf(page).join("\n");
-    const program = code.includes("await load()") ? code : SET_UP + code;
+    const program = code.includes("await load(") ? code : SET_UP + code;
     const printed = await runModule(folder, program);
     const promised = [...code.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, output]) => output);
     expect(printed).not.toBe("");
