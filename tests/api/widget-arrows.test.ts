@@ -5,7 +5,18 @@ import { dirname, join, posix } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { root } from "../../tools/run/paths.ts";
 
-const FOLDERS = ["lesson", "course", "course/scorm", "widget", "workers", "views/a", "views/b", "kit", "kit/charts", "../bindings/js"];
+const FOLDERS = [
+  "lesson",
+  "course",
+  "course/scorm",
+  "widget",
+  "workers",
+  "views/a",
+  "views/b",
+  "kit",
+  "kit/charts",
+  "../bindings/js",
+];
 const ALLOWED = {
   lesson: ["course/scorm", "widget", "kit", "kit/charts"],
   course: ["course/scorm", "widget", "kit", "kit/charts"],
