@@ -51,7 +51,7 @@ test("the lesson prints with its figures, also those that were never scrolled to
       .filter((widget) => widget.result !== null && !widget.hasAttribute("autoplay"))
       .map(({ shadowRoot }) => ({
         caption: shadowRoot.querySelector(".caption")?.textContent ?? "",
-        label: [...shadowRoot.querySelectorAll(".chart svg text")]
+        label: [...shadowRoot.querySelectorAll(".chart svg text:not(.hint)")]
           .map(({ textContent }) => textContent)
           .reduce((longest, text) => (text.length > longest.length ? text : longest)),
       }));
