@@ -34,7 +34,7 @@ test("docs/catalogue.md is the engine's catalogue", async () => {
 
 <!-- Made from src/wiring/presets.cpp and tests/reference/sources.yaml. Refresh it with: npx vitest run tests/api/catalogue-reference.test.ts -u -->
 
-These ${catalogue.length} presets are wirings from the literature. Give a preset's name wherever a [placement](placements.md) is taken, or
+These ${catalogue.length} presets are wirings from the literature. Give a preset's name wherever a [placement](language.md) is taken, or
 copy its program and change it.
 
 | Group | Presets |
@@ -46,7 +46,7 @@ closer to one, also set its norm, activation, positions and \`init\`. The tests 
 that was written from its source, and each entry says where it departs from that source.
 
 \`lab.catalogue()\` lists every preset, with its \`name\`, \`label\`, \`group\`, \`description\`, \`source\`, \`url\` and \`program\`.
-\`lab.placements()\` lists the first ten, which fit the equation of [wiring objects](placements.md#wiring-objects).
+\`lab.placements()\` lists the first ten, which fit the equation of [wiring objects](language.md#wiring-objects).
 
 \`\`\`js
 const { label, program } = lab.catalogue().find(({ name }) => name === "post");

@@ -8,7 +8,7 @@ const code = (value) => `\`${JSON.stringify(value)}\``;
 function valuesOf({ type, min, max, choices }) {
   if (choices) return Object.keys(choices).map(code).join(", ");
   if (type === "number") return min > 0 ? "above 0" : "0 or more";
-  if (type === "placement") return "see [placements.md](placements.md)";
+  if (type === "placement") return "see [wirings](language.md)";
   return type === "flag" ? "`true`, `false`" : `${min} to ${max.toLocaleString("en")}`;
 }
 

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { part, ready, useSite } from "./harness.ts";
 
 const site = useSite();
-const docs = readFileSync(new URL("../../docs/predict-and-try.md", import.meta.url), "utf8");
+const docs = readFileSync(new URL("../../docs/embedding.md", import.meta.url), "utf8");
 
 const visible = (page: Page, selector: string) =>
   page.$$eval(selector, (all) =>
@@ -23,7 +23,7 @@ async function added(body: string): Promise<Page> {
 }
 
 test("the documented example gives its verdict after the figure, and each note with its settings", async () => {
-  const page = await site.html(docs.match(/```html\n(.*?)```/s)[1]);
+  const page = await site.html(docs.match(/## Predictions and tries.*?```html\n(.*?)```/s)[1]);
   await page.click("norm-lab-predict input");
   expect(await visible(page, "#outcome")).toEqual([
     "You predicted “It stays the same”. The answer is “It roughly doubles”.",

@@ -1,4 +1,4 @@
-// What each one-click experiment of the train view shows, on three seeds. docs/training.md has the figures of five.
+// What each one-click experiment of the train view shows, on three seeds. docs/evidence.md has the figures of five.
 import { findings } from "normlab";
 import { describe, expect, test } from "vitest";
 import { EXPERIMENTS } from "../../web/views/train/experiments.ts";

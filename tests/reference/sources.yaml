@@ -54,7 +54,7 @@ keel: >-
   hence `2 * L`.
 dyt: >-
   From [its code for LLaMA](https://github.com/jiachenzhu/DyT/tree/main/other_tasks/LLaMA). The alphas are those of
-  the 7B model, whatever the width. It is more than [`norm: "dyt"`](placements.md#kinds-of-norm).
+  the 7B model, whatever the width. It is more than [`norm: "dyt"`](language.md#kinds-of-norm).
 attnres: >-
   From the paper, and checked against [DepthBench](https://github.com/keyu-wang-2002/DepthBench)'s code. The queries
   start at zero, so a sublayer starts by reading the mean of its sources. The mixing's time and memory grow with the
