@@ -34,6 +34,14 @@ describe("what NumPy, PyTorch and pandas write", () => {
   });
 });
 
+test.each(["Agnès", "Peña", "Søren", "Hélène"])(
+  "a Windows-1252 table with %s among its labels is read as such",
+  (name) => {
+    const table = `name,x,y\n${name},0.412,17\nSmith,-1.083,52\nMüller,0.907,3\n`;
+    expect(readMatrix(Buffer.from(table, "latin1")).encoding).toBe("windows-1252");
+  },
+);
+
 describe("files as people save them", () => {
   const utf16 = (text: string) => Buffer.from(text, "utf16le");
   test.each(

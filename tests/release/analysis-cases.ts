@@ -74,7 +74,7 @@ function measureReaders(lab) {
   const sentence = "“Call me Ishmael,” he said. Où est la baleine? Déjà partie…\r\n";
   const windows = Buffer.from("\x93Call me Ishmael,\x94 he said. Où est la baleine? Déjà partie\x85\r\n", "latin1");
   const marked = Buffer.from(`\ufeff${sentence}`, "utf16le");
-  const texts = [Buffer.from(sentence), marked, Buffer.from(marked).swap16()];
+  const texts = [Buffer.from(sentence), marked, Buffer.from(marked).swap16(), windows];
   const matrices = [
     "a;b\n1,5;2\n-3;4e2",
     "[[1, 2], [3, 4.5]]",
@@ -82,8 +82,7 @@ function measureReaders(lab) {
     "id,x,y\nA,1,2\nB,3,4",
   ];
   return deepFields({
-    // The changelog's upgrade step: without the option, this short line now passes for Windows-1250.
-    texts: [...texts.map((bytes) => lab.readText(bytes)), lab.readText(windows, { encoding: "windows-1252" })],
+    texts: texts.map((bytes) => lab.readText(bytes)),
     matrices: matrices.map((text) => lab.readMatrix(text)).map(({ tensor, format }) => ({ tensor, format })),
   });
 }

@@ -1,36 +1,69 @@
-// jschardet's letter statistics are 700 KB, for about 100 encodings. readers/encoding.ts asks about two code pages.
+// jschardet is 1 MB, for about 100 encodings. readers/encoding.ts asks it about Unicode and two code pages.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync } from "node:zlib";
 import type { Plugin } from "vite";
 import { root } from "../run/paths.ts";
 
-const fileOf = (path: string) => join(root, "node_modules/jschardet/build", path).replaceAll("\\", "/");
-const imported = (path: string) => import(pathToFileURL(fileOf(path)).href);
+const folder = join(root, "node_modules/jschardet/build/").replaceAll("\\", "/");
+const imported = (path: string) => import(pathToFileURL(folder + path).href);
+const isAsked = ([name]: [string, unknown]) => /cp125[02]$/.test(name);
 
-let packed: Promise<string> | undefined;
+/** Stages of the library that serve other encodings, each with what it does when it finds nothing. */
+const LEFT_OUT: Record<string, string> = {
+  "pipeline/escape.js": "detectEscapeEncoding = () => null",
+  "pipeline/structural.js":
+    "computeStructuralScore = 0, computeMultibyteByteCoverage = 0, computeLeadByteDiversity = 0",
+  "pipeline/to-utf8.js": "utf7DecodesWithoutError = () => false",
+  "pipeline/language.js": "fillLanguages = (data, results) => results",
+  // Its rules for encodings that are nearly alike turn "mañana" into "mańana".
+  "pipeline/postprocess.js": "postprocessResults = (data, results) => results",
+  // A file that an editor has saved again still declares its old charset.
+  "pipeline/markup.js": "detectMarkupCharset = () => null, promoteMarkupSuperset = 0",
+  // By these signatures a table that begins with "BMI" is a bitmap. readers/bytes.ts names the other kinds of file.
+  "pipeline/magic.js": "detectMagic = () => null",
+};
 
-/** The other encodings' tables become zeros, which take no room once compressed. */
-async function packStatistics(): Promise<string> {
-  const bytes = Uint8Array.from((await imported("models/models.bin.js")).readBytes());
-  const tables: Map<string, Uint8Array> = (await imported("models/_format.js")).parseModelsBin(bytes).models;
-  for (const [name, table] of tables) if (!/cp125[02]$/.test(name)) table.fill(0);
-  return deflateSync(bytes).toString("base64");
+const packed = (bytes: Uint8Array) => `"${deflateSync(bytes, { level: 9 }).toString("base64")}"`;
+const inflating = (bytes: Uint8Array) => `import { unzlibSync } from "fflate";
+const inflated = () => unzlibSync(Uint8Array.from(atob(${packed(bytes)}), (character) => character.charCodeAt(0)));`;
+
+/** For each language, how often each pair of bytes occurs. */
+async function statistics(): Promise<{ tables: [string, Uint8Array][]; norms: [string, number][] }> {
+  const { parseModelsBin } = await imported("models/_format.js");
+  const { models, norms } = parseModelsBin((await imported("models/models.bin.js")).readBytes());
+  return { tables: [...models].filter(isAsked), norms: [...norms].filter(isAsked) };
 }
+
+const TRIMMED: Record<string, () => Promise<string>> = {
+  "models/models.bin.js": async () =>
+    `${inflating(Buffer.concat((await statistics()).tables.map(([, table]) => table)))} export { inflated as readBytes };`,
+  "models/_format.js": async () => `export const MODELS_MAGIC = 0, langnormFromTable = 0, parseLangnormBin = 0;
+const norms = ${JSON.stringify((await statistics()).norms)};
+export const parseModelsBin = (bytes) =>
+  ({ norms: new Map(norms), models: new Map(norms.map(([name], index) => [name, bytes.subarray(index << 16)])) });`,
+  // The weight of a pair that no table counts scales all scores alike.
+  "models/idf.bin.js": async () => {
+    const { tables } = await statistics();
+    const weights: Uint8Array = (await imported("models/idf.bin.js")).readBytes();
+    const kept = weights.map((weight, pair) => (tables.some(([, table]) => table[pair]) ? weight : 1));
+    return `${inflating(kept)} export { inflated as readBytes };`;
+  },
+  "pipeline/_byte-decode-tables.js": async () => {
+    const tables = Object.entries((await imported("pipeline/_byte-decode-tables.js")).BYTE_DECODE_TABLES);
+    return `export const CATEGORY_NAMES = [], CAT_BASE = 0, BYTE_DECODE_TABLES = ${JSON.stringify(Object.fromEntries(tables.filter(isAsked)))};`;
+  },
+};
 
 /** Bundles the library from its modules, with only the parts that are used. */
 export function smallDetector(): Plugin {
   return {
     name: "normlab-small-detector",
     enforce: "pre",
-    resolveId: (source) => (source === "jschardet" ? fileOf("index.js") : null),
-    async transform(code, id) {
-      if (id === fileOf("runtime/decompress.js")) return 'export { unzlibSync as decompress } from "fflate";';
-      // By these signatures a table that begins with "BMI" is a bitmap. readers/bytes.ts names the other kinds of file.
-      if (id === fileOf("pipeline/magic.js")) return "export const detectMagic = () => null;";
-      if (id !== fileOf("models/models.bin.js")) return null;
-      packed ??= packStatistics();
-      return code.replace(/(?<=const data = ")[^"]+/, await packed);
+    resolveId: (source) => (source === "jschardet" ? `${folder}index.js` : null),
+    load(id) {
+      const path = id.replace(folder, "");
+      return path in LEFT_OUT ? `export const ${LEFT_OUT[path]};` : TRIMMED[path]?.();
     },
   };
 }

@@ -139,7 +139,7 @@ function parseJson(text: string, place: Place, file: string): unknown {
 export function jsonFile(file: string): Check<Record<string, unknown>> {
   return (value, place) => {
     const bytes = asBytes(value);
-    const given = bytes ? decode(bytes, place).text : value;
+    const given = bytes ? decode(bytes, place, "words").text : value;
     if (typeof given !== "string")
       return isRecord(given) ? given : expected(place, `${file} as text, as bytes or parsed`, value);
     const parsed = parseJson(given, place, file);

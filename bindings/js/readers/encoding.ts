@@ -17,9 +17,16 @@ const DETECTED: Record<string, TextEncoding> = {
   cp1250: "windows-1250",
 };
 
+/** The two code pages are told apart by their languages, and a table of numbers has too few words for that. */
+const CANDIDATES = {
+  words: Object.keys(DETECTED),
+  numbers: Object.keys(DETECTED).filter((name) => name !== "cp1250"),
+};
+type Content = keyof typeof CANDIDATES;
+
 /** Undefined for bytes that are no text. */
-function detect(bytes: Uint8Array): TextEncoding | undefined {
-  const options = { includeEncodings: Object.keys(DETECTED), compatNames: false, maxBytes: bytes.length + 1 };
+function detect(bytes: Uint8Array, content: Content): TextEncoding | undefined {
+  const options = { includeEncodings: CANDIDATES[content], compatNames: false, maxBytes: bytes.length + 1 };
   const { encoding } = chardet.detect(bytes, options);
   // The library has one name for both byte-order marks.
   return encoding === "utf-16" && bytes[0] === 0xfe ? "utf-16be" : DETECTED[encoding ?? ""];
@@ -63,8 +70,8 @@ export function tidyText(text: string): string {
   return body.includes("\r") ? endLinesWithLf(body) : body;
 }
 
-export function decode(bytes: Uint8Array, file: Place, given?: TextEncoding): TextReading {
-  const encoding = given ?? detect(bytes) ?? refuse(file, "is binary data, not text", "format");
+export function decode(bytes: Uint8Array, file: Place, content: Content, given?: TextEncoding): TextReading {
+  const encoding = given ?? detect(bytes, content) ?? refuse(file, "is binary data, not text", "format");
   try {
     return { text: tidyText(decoded(bytes, encoding, true)), encoding };
   } catch {

@@ -54,8 +54,8 @@ export const readMatrix: ReaderApi["readMatrix"] = (source, given) => {
 
   const file = { ...place, name: "the file" };
   refuseOtherFiles(input, file, "save the matrix as CSV in UTF-8, or with np.save");
-  const { text, encoding } = decode(input, file, options.encoding);
-  const reading = readWritten(text, options);
+  const { text, encoding } = decode(input, file, "numbers", options.encoding);
+  const reading = { ...readWritten(text, options), encoding };
   // Unicode's encodings cannot be mistaken.
   if (encoding.startsWith("utf-")) return reading;
   const note = `read as ${encoding}`;

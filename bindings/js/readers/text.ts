@@ -17,7 +17,7 @@ export const readText: ReaderApi["readText"] = (source, options) => {
   const { encoding } = readOptions("readText", options, { encoding: encodingOption });
   const bytes = bytesIn(source);
   refuseOtherFiles(bytes, file, "save it as plain text in UTF-8");
-  return decode(bytes, file, encoding);
+  return decode(bytes, file, "words", encoding);
 };
 
 /** `lab.readText`, whose text is for a model. */

@@ -34,6 +34,8 @@ export interface MatrixReading {
   notes: string[];
   /** The size and the notes: "4 tokens × 64 channels; header skipped". */
   description: string;
+  /** How the bytes of a text were read. A string and a .npy file have none. */
+  encoding?: TextEncoding;
 }
 
 export interface ReaderApi {

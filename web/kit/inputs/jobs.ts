@@ -31,12 +31,12 @@ function cornerOf({ shape: [rows = 0, width = 0], data }: Tensor): string[][] {
 export async function matrix(input: { source: string | Blob; hints: ReadMatrixOptions }, { lab }: JobContext) {
   const { source, hints } = input;
   const content = typeof source === "string" ? source : await bytesOf(source);
-  const { tensor, format, description } = lab.readMatrix(content, hints);
+  const { tensor, description, encoding } = lab.readMatrix(content, hints);
   const about = { description, shape: tensor.shape, corner: cornerOf(tensor) };
   const needsNoHints = Object.values(hints).every((hint) => hint === undefined);
   if (needsNoHints && typeof content === "string") return { value: content, ...about };
-  if (needsNoHints && typeof content !== "string" && format !== "npy" && content.byteLength <= KEPT_AS_WRITTEN)
-    return { value: lab.readText(content).text, ...about };
+  if (needsNoHints && typeof content !== "string" && encoding && content.byteLength <= KEPT_AS_WRITTEN)
+    return { value: lab.readText(content, { encoding }).text, ...about };
   return { value: asLists(tensor), ...about };
 }
 
