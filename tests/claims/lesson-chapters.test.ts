@@ -1,6 +1,5 @@
 // What the lesson says in "The race" and "Beyond one stream", on three seeds. training-lab.test.ts holds the chains,
-// and tests/models/lesson-claims.test.ts the real model's depth. What it says of our own study comes from
-// docs/examples/chains.yaml, which is too long for a test.
+// and tests/models/lesson-claims.test.ts the real model's depth.
 import { describe, expect, test } from "vitest";
 import { relaxedSimd as lab } from "../api/engines.ts";
 import { readAttributes, runView } from "../api/run-view.ts";
