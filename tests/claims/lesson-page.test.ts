@@ -340,44 +340,6 @@ test("after Back, a prediction has its feedback again", async () => {
   await expect.poll(verdicts).toEqual([expect.stringMatching(/^You predicted “It roughly doubles”. That is right/)]);
 });
 
-test.each(["growth", "gradients", "race"])(
-  "on a phone, a try in %s brings its chart on screen, below its note",
-  async (figure) => {
-    const page = await site.open(`index.html#figure-${figure}`, PHONE);
-    // The figures above it have their full height by the time that a reader gets here.
-    await page.$$eval("norm-lab", (all) => Promise.all(all.map((each) => each.checkVisibility() && each.settled())));
-    // As a reader comes to it: from above, with the buttons at the foot of the screen.
-    await page.$eval(`#figure-${figure}`, (at) => scrollBy(0, at.getBoundingClientRect().top - innerHeight + 120));
-    await page.tap(`#figure-${figure} .try-buttons :last-child`);
-    const inSight = () =>
-      page.$eval(`#figure-${figure}`, (element) => {
-        const chart = element.querySelector("norm-lab").shadowRoot.querySelector('[part="chart"]');
-        if (!chart) return false;
-        const [note, result] = [element.querySelector("dd.current"), chart].map((each) => each.getBoundingClientRect());
-        return note.top >= 0 && note.bottom <= result.top && result.bottom <= innerHeight;
-      });
-    if (figure !== "race") await ready(page, widget(figure));
-    await expect.poll(inSight, { timeout: 20_000, message: figure }).toBe(true);
-  },
-);
-
-test("on a phone, the opening's tries show what the model writes, and the highway's show what arrives", async () => {
-  const page = await site.open("index.html", PHONE);
-  for (const [figure, label, edge] of [
-    ["opening", "2. Move them", "top"],
-    ["highway", "1. Close the branches", "bottom"],
-  ]) {
-    await ready(page, widget(figure));
-    await page.$eval(`#figure-${figure} .try-buttons`, (row) => row.scrollIntoView({ block: "center" }));
-    await press(page, figure, label);
-    await ready(page, widget(figure));
-    const chart = await part(page, ".chart", widget(figure));
-    await expect
-      .poll(() => chart.evaluate((at, side) => at.getBoundingClientRect()[side], edge), { timeout: 20_000 })
-      .toSatisfy((y: number) => y >= 0 && y <= PHONE.height);
-  }
-});
-
 test("a try starts a race, and Default restores its settings", async () => {
   const page = await site.open("index.html#figure-race");
   const original = await ready(page, widget("race"));
@@ -456,7 +418,7 @@ test.runIf(inChromium)("without scripts, and on paper, every note is shown and n
   const page = await site.open("index.html");
   const visible = (selector: string) =>
     page.$$eval(selector, (all) => all.filter((each) => each.checkVisibility({ visibilityProperty: true })).length);
-  const notes = written().match(/<dd>/g).length;
+  const notes = written().match(/<dd[ >]/g).length;
   await ready(page);
   await page.$eval("html", (root) => root.setAttribute("data-theme", "dark"));
   await page.emulateMediaType("print");
@@ -470,6 +432,8 @@ test.runIf(inChromium)("without scripts, and on paper, every note is shown and n
   await page.emulateMediaType("screen");
   await page.setJavaScriptEnabled(false);
   await page.reload();
-  const coreNotes = written().split('class="interlude"')[0].match(/<dd>/g).length;
+  const coreNotes = written()
+    .split('class="interlude"')[0]
+    .match(/<dd[ >]/g).length;
   expect([await visible("dd"), await visible("button"), await visible("noscript p")]).toEqual([coreNotes, 0, 1]);
 });

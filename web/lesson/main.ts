@@ -1,5 +1,6 @@
 // The lesson's script. It runs in the page's head, so that a stored theme holds from the first paint.
 import { isPackaged } from "../course/scorm/package.ts";
+import { followTaps } from "./follow-taps.ts";
 import { keepPlace } from "./keep-place.ts";
 import { addMathFont } from "./math-font.ts";
 import { offerDownloads } from "./offline.ts";
@@ -13,6 +14,7 @@ function start(): void {
   offerThemes(document.getElementById("theme") as HTMLElement);
   if (isPackaged("lesson")) trackProgress();
   for (const link of document.querySelectorAll<HTMLAnchorElement>("a[data-set]")) followWithSettings(link);
+  for (const widget of document.querySelectorAll("norm-lab")) followTaps(widget);
   keepPlace(document.querySelectorAll("figure, norm-lab-predict"));
 }
 

@@ -10,7 +10,7 @@ import type { Load } from "./load.ts";
 import { isModelFile, NEEDED_FILES } from "./model-files.ts";
 import { type ModelKey, type SourceOptions, type SourceSettings, settingsFor } from "./options.ts";
 import type { Slot } from "./slot.ts";
-import { OWN_FILES } from "./source.ts";
+import { NO_MODEL, OWN_FILES } from "./source.ts";
 
 export const cardStyles = css`
   .models { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); gap: 0.75rem; }
@@ -51,6 +51,7 @@ export class Card {
     const { key, host, options } = this;
     const { chosen, candidate, setAside } = this.slot;
     const isOwn = chosen.source.id === OWN_FILES;
+    if (!host.offers(key) && chosen.source.id === NO_MODEL && setAside.length === 0) return nothing;
     const takesFiles = host.offers(key) || isOwn;
     const stray = this.#stray?.load === chosen && this.#stray.step === chosen.state.step && this.#stray.problem;
     const chooser = this.#chooser.render();

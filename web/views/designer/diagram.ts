@@ -47,7 +47,7 @@ export function diagram(spec: Diagram): TemplateResult {
     <div class="block-picker" ?hidden=${settings.layers === 1}>
       ${field({ id: "design-block", label: `Block ${block} of ${settings.layers}` }, slider)}
     </div>
-    <svg class="diagram ${spec.isStale ? "measuring" : ""}" width=${width} viewBox="0 0 ${width} ${height}"
+    <svg class="diagram ${spec.isStale ? "measuring" : ""}" part="chart" width=${width} viewBox="0 0 ${width} ${height}"
       aria-hidden="true" @pointerover=${point} @pointerleave=${() => light(null)}>${drawCircuit(layout, spec)}</svg>
     <ul class="unseen" aria-label="The diagram, step by step">
       ${describeCircuit(layout, spec).map((step) => html`<li>${step}</li>`)}

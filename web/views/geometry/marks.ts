@@ -54,8 +54,10 @@ export function labels(
         const y = Math.max(8, Math.min(height - 8, at[1] + Math.sin(angle) * (gap + LINE_HEIGHT / 2)));
         const meets = (other: (typeof taken)[number]) =>
           Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < LINE_HEIGHT;
-        const covered = sum(ink, ([inkX, inkY]) => Number(Math.abs(inkX - x) < half && Math.abs(inkY - y) < 9));
-        return { x, y, half, cost: (taken.some(meets) ? 1000 : 0) + 6 * covered + Math.abs(step) + gap / 2 };
+        const covers = (point: Point) => Number(Math.abs(point[0] - x) < half && Math.abs(point[1] - y) < 9);
+        // The frame's edge can push a label back onto its own point.
+        const clashes = taken.some(meets) || covers(at);
+        return { x, y, half, cost: (clashes ? 1000 : 0) + 6 * sum(ink, covers) + Math.abs(step) + gap / 2 };
       }),
     );
     const place = least(places, ({ cost }) => cost) as (typeof places)[number];

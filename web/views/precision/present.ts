@@ -39,8 +39,12 @@ function errorSeries({ label, style, field, overflowLayer }: Run): Series[] {
   ];
 }
 
-/** Each layer faintly, under the means over neighbouring layers. */
-function lostSeries({ label, style, lostUpdates, meanLostUpdates }: Run): Series[] {
+const hasMeans = ({ meanLostUpdates }: Run) => meanLostUpdates.every(({ first, last }) => last > first);
+
+/** Each layer faintly, under the means over neighbouring layers, if there are layers enough for those. */
+function lostSeries(run: Run): Series[] {
+  const { label, style, lostUpdates, meanLostUpdates } = run;
+  if (!hasMeans(run)) return [{ label, style, y: lostUpdates }];
   const x = meanLostUpdates.map(({ first, last }) => (first + last) / 2);
   return [
     { label: "", style: { colour: style.colour, width: 1, opacity: 0.25 }, y: lostUpdates },
@@ -75,7 +79,7 @@ export function present(result: Result, settings: Settings): Figure {
     summary: `The share of elements that each layer left unchanged. ${lost || errors}`,
     draw: chartOf({
       y: {
-        label: "Elements unchanged: each layer, and local means",
+        label: `Elements unchanged${runs.some(hasMeans) ? ": each layer, and local means" : ""}`,
         min: 0,
         format: (share) => `${formatTick(100 * share)}%`,
       },

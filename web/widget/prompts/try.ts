@@ -1,7 +1,7 @@
-import type { NormLabElement } from "../index.ts";
 import { INSIDE, type Widget } from "../inner-figure.ts";
 import { isUsed } from "../settings/settings.ts";
 import { create, idOf, Prompt } from "./prompt.ts";
+import { showChart, showFromTop } from "./show-chart.ts";
 
 const OWN_SETTINGS = (home: string) => `These are your own settings, so go by the caption. “${home}” takes you back.`;
 const OWN_DATA = (home: string) =>
@@ -35,39 +35,6 @@ type Try = ReturnType<typeof readTry>;
 function centre(button: HTMLElement, row: HTMLElement): void {
   const [own, all] = [button.getBoundingClientRect(), row.getBoundingClientRect()];
   row.scrollLeft += (own.left + own.right - all.left - all.right) / 2;
-}
-
-const scrolling = () => (matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth");
-
-/** For buttons that stand right under their figure, whose top may have left the screen. */
-function showFromTop(widget: NormLabElement): void {
-  const chart = widget.shadowRoot?.querySelector('[part="chart"]');
-  if (chart && chart.getBoundingClientRect().top < 0) chart.scrollIntoView({ block: "start", behavior: scrolling() });
-}
-
-/** In pixels: the buttons, their note and a margin. */
-const ROOM_FOR_NOTE = 280;
-
-/** Brings as many charts on screen as fit, from the first on. A reader who has scrolled on stays there. */
-function showResult(widget: NormLabElement): void {
-  const chart = () => {
-    const charts = [...(widget.shadowRoot?.querySelectorAll('[part="chart"]') ?? [])];
-    // They are painted one by one, and have no height until then.
-    if (charts.some((each) => !each.firstElementChild)) return undefined;
-    const top = charts[0]?.getBoundingClientRect().top ?? 0;
-    const fits = (each: Element) => each.getBoundingClientRect().bottom - top < innerHeight - ROOM_FOR_NOTE;
-    return charts.findLast(fits) ?? charts[0];
-  };
-  const bottom = () => (chart() ?? widget).getBoundingClientRect().bottom;
-  // A race has no chart until its first step.
-  if (!chart() && widget.state === "running") return void requestAnimationFrame(() => showResult(widget));
-  if (widget.getBoundingClientRect().top >= 1.5 * innerHeight || bottom() <= innerHeight) return;
-
-  const aimedAt = bottom() + scrollY;
-  // A chart that is taller than the screen, such as the gradient's way back, has its outcome at its foot.
-  (chart() ?? widget).scrollIntoView({ block: chart() ? "end" : "nearest", behavior: scrolling() });
-  // A figure above that is drawn meanwhile pushes the chart down.
-  addEventListener("scrollend", () => bottom() + scrollY > aimedAt + 1 && showResult(widget), { once: true });
 }
 
 /** Turns a list of things to try into buttons for a figure, and shows the note that is true of what is on screen. */
@@ -168,8 +135,8 @@ export class NormLabTry extends Prompt {
     this.#pressed = pressed;
     setTimeout(() => {
       this.#show();
-      const show = this.previousElementSibling === this.#widget ? showFromTop : showResult;
-      requestAnimationFrame(() => show(this.#widget));
+      const show = this.previousElementSibling === this.#widget ? showFromTop : showChart;
+      requestAnimationFrame(() => show(this.#widget, pressed.note?.getAttribute("data-show") ?? undefined));
     });
   }
 }
