@@ -1,5 +1,5 @@
 // The lesson's causes, each tested by changing one thing. race.test.ts holds the race itself.
-import { median } from "d3-array";
+import { mean, median } from "d3-array";
 import { defaultText as text } from "normlab";
 import { describe, expect, test } from "vitest";
 import { relaxedSimd as lab } from "../api/engines.ts";
@@ -62,6 +62,27 @@ describe("post-norm's gradient falls towards the first of 6 layers, as Xiong et 
 });
 
 describe.each(SEEDS)("seed %i", (seed) => {
+  test("training lengthens post-norm's updates, and turns them towards the stream", async () => {
+    using run = lab.train({ text, model: { placement: "post", seed }, seed, steps: 20 });
+    const sums = run.taps().flatMap((tap) => tap.match(/^blocks.*sum\d(?=\.left)/) ?? []);
+    const look = () => {
+      const taps = sums.flatMap((sum) => [`${sum}.left`, `${sum}.right`]);
+      const { values } = run.trace({ inputs: run.heldOut().inputs.slice(0, 4) }, { taps });
+      const pairs = sums.map((sum) => [values[`${sum}.left`].data, values[`${sum}.right`].data]);
+      const dot = (a, b) => a.reduce((total, each, at) => total + each * b[at], 0);
+      return {
+        share: mean(pairs, ([x, u]) => Math.sqrt(dot(u, u) / dot(x, x))),
+        cosine: mean(pairs, ([x, u]) => dot(x, u) / Math.sqrt(dot(u, u) * dot(x, x))),
+      };
+    };
+    const before = look();
+    await Array.fromAsync(run);
+    const after = look();
+    expect(Math.abs(before.cosine)).toBeLessThan(0.15);
+    expect(after.cosine).toBeGreaterThan(0.3);
+    expect(after.share).toBeGreaterThan(1.1 * before.share);
+  });
+
   test("a starved pre-norm model learns, and its first block moves as far as its last", async () => {
     const placement = { program: "x = x / 2 + detach(x / 2) + F(norm(x))" };
     const run = await train(seed, { placement }, { steps: 150 });

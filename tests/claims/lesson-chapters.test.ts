@@ -14,10 +14,28 @@ describe.each(["0", "1", "2"])("seed %s", (seed) => {
     const [pre, post] = await runsOf("race: Default");
     expect([pre.verdict, post.verdict]).toEqual(["learning", "stalled"]);
     expect(accuracy(pre)).toBeGreaterThan(0.9);
+    expect(pre.monitors.at(-1).tokenSimilarity.at(-1)).toBeLessThan(0.7);
     expect(accuracy(post)).toBeLessThan(0.3);
     const early = post.monitors.find(({ step }) => step === 20);
     expect(early.tokenSimilarity.at(-1)).toBeGreaterThan(0.95);
+    expect(early.tokenSimilarity[1]).toBeLessThan(0.7);
+    expect(new Set(post.guesses.guesses).size).toBeLessThanOrEqual(2);
     expect(early.weightGradient[0]).toBeLessThan(early.weightGradient.at(-1) / 10);
+  });
+
+  test("an update is a larger share of post-norm's stream, and one step changes its guesses more", () => {
+    const [pre, post] = ["pre", "post"].map((placement) => {
+      using run = lab.train({ task: "induction", model: { placement, seed: Number(seed) }, seed: Number(seed) });
+      return run.profile();
+    });
+    const share = ({ attentionUpdate, stream }) => attentionUpdate.at(-1) / stream.at(-2);
+    expect(share(post)).toBeGreaterThan(2 * share(pre));
+    expect(post.updateSize).toBeGreaterThan(1.5 * pre.updateSize);
+  });
+
+  test("with two blocks, post-norm learns it without a warm-up", async () => {
+    const [run] = await runsOf("race: Default", { runs: "post", layers: "2" });
+    expect(accuracy(run)).toBeGreaterThan(0.9);
   });
 
   test("after a warm-up, post-norm learns it too", async () => {

@@ -227,6 +227,13 @@ describe("the gradient's roads", () => {
     expect(last(post)).toBeLessThan(post[0] / 30);
   });
 
+  test.each(["0", "1", "2"])("with seed %s, the tolls rise, and the branches repay no more", async (seed) => {
+    const { result } = await runView(lab, { ...tries.get("highway: 3. Train"), seed, steps: "20", placements: "post" });
+    const [open, closed] = ["open", "closed"].map((roads) => arriving(result.runs[0], roads));
+    expect(last(closed)).toBeLessThan(closed[0] / 100);
+    expect(last(open) / last(closed)).toBeLessThan((1.5 * open[0]) / closed[0]);
+  });
+
   test.each(["0", "1", "2"])("with seed %s and a warm-up, it thins and then recovers", async (seed) => {
     const [post] = await training("highway: 4. Warm up", { seed, placements: "post" });
     expect(last(post)).toBeGreaterThan(10 * Math.min(...post));

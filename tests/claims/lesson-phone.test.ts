@@ -130,3 +130,13 @@ test.each([
   const needed = chart.y + Math.min(chart.height, 350) - Math.min(from.y, chart.y);
   expect(needed).toBeLessThan(PHONE.height - (note?.height ?? 0));
 });
+
+test("the highway's steps can be dragged through with what reaches the first block in sight", async () => {
+  const page = await open("highway");
+  await page.$eval(widget("highway"), (element) => element.apply({ train: "true", steps: "2" }));
+  await ready(page, widget("highway"));
+  const slider = await (await part(page, "input[type=range]", widget("highway"))).boundingBox();
+  const foot = await (await page.$(`${widget("highway")} >>> .chart ::-p-text(input)`)).boundingBox();
+  const note = await (await page.$("#figure-highway norm-lab-try")).boundingBox();
+  expect(foot.y - slider.y).toBeLessThan(PHONE.height - note.height);
+});

@@ -41,7 +41,7 @@ export interface Baselines {
 /** The level lines of a chart of losses, the highest first. On a short text, that is the table of letter pairs. */
 export function levels({ task, letterFrequencyLoss, letterPairLoss = Number.NaN }: Baselines) {
   return [
-    { label: task === "text" ? "Letter frequencies" : "Guessing", y: letterFrequencyLoss },
+    { label: task === "text" ? "Letter frequencies" : "Picking at random", y: letterFrequencyLoss },
     ...(Number.isFinite(letterPairLoss) ? [{ label: "Letter pairs, held out", y: letterPairLoss }] : []),
   ].sort((a, b) => b.y - a.y);
 }

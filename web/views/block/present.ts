@@ -59,7 +59,8 @@ export function present(result: Result, settings: Settings): Figure {
     holdsAxis: false,
     draw: (frame) => diagram(frame, wires[wiring], { colour: placementStyle(wiring).colour, largest }),
   });
-  const standIn = settings.block === "transformer" ? " As in the textbook, one matrix stands in for attention." : "";
+  const standIn =
+    settings.block === "transformer" ? "one matrix stands in for attention" : "F is a random matrix and a tanh";
 
   return {
     panels: wirings.map(panel),
@@ -71,7 +72,7 @@ export function present(result: Result, settings: Settings): Figure {
     caption:
       `${preNormStory(wires.pre)} ${postNormStory(wires.post, width)} ` +
       `Both have the same weights and the same ${plural(tokens, "token")} of width ${width}. ` +
-      `Magnitude is the mean length of a token's vector, and sets a wire's thickness.${standIn}`,
+      `Magnitude is the mean length of a token's vector, and sets a wire's thickness. As in the textbook, ${standIn}.`,
     table: () =>
       tableOf(
         ["Wiring", "Wire", "Mean", "Std", "Magnitude"],

@@ -15,7 +15,7 @@ export interface Wire {
 }
 
 const SUBLAYERS = {
-  tanh: { label: "F = tanh(hW)", symbol: "F" },
+  tanh: { label: "Sublayer F", symbol: "F" },
   attention: { label: "Attention", symbol: "Attn" },
   ffn: { label: "Feed-forward", symbol: "FFN" },
 };

@@ -7,7 +7,7 @@ import { type Field, fieldOf, unasked, worked } from "../../kit/result-field.ts"
 import { type Probe, probeOptions, type Result } from "./compute.ts";
 import { NORMS, type Settings } from "./options.ts";
 import { drawFaceOn, drawScene, INKS } from "./scene.ts";
-import { denoised, length, plus, type Vector } from "./space.ts";
+import { length, type Vector } from "./space.ts";
 
 const SCENE_HEIGHT = 380;
 const FIELDS = ["vector", "centred", "output", "kept", "passed"] as const;
@@ -111,7 +111,7 @@ export function normFigure(result: Result, settings: Settings, change: (to: Part
     Input: lengthOf("vector"),
     Output: lengthOf("output"),
     Gradient: unasked(length(gradient)),
-    "Thrown away": unasked(length(denoised(plus(gradient, probe.kept, -1), length(gradient)))),
+    ...(norm === "dyt" ? {} : { Kept: unasked(length(probe.kept)), "Multiplied by": unasked(probe.factor) }),
     "Passed back": lengthOf("passed"),
   };
   return {

@@ -111,6 +111,7 @@ export function diagram({ width }: Frame, result: Result, settings: Settings, to
       ${branch(left, cell, fork, sum, index % 2 === 0 ? "attention" : "feed-forward")}
       ${isPre ? norm(fork, ROW.norm, index + 1) : norm(left + 0.73 * cell, ROW.stream, index + 1)}
       ${index === 0 ? note(left + 4, ROW.number, "length") : nothing}
+      ${index === 0 ? svg`<text x=${left + 4} y=${ROW.label} font-weight="700">${lengthText(before ?? Number.NaN)}</text>` : nothing}
       <text data-length x=${left + cell - 5} y=${ROW.number} text-anchor="end" font-weight="700" stroke=${halo.stroke}
         stroke-width="3" paint-order="stroke">${lengthText(after)}</text>
     </g>`;

@@ -23,7 +23,7 @@ function title({ norms, trained, removed }: Settings, result: Result): string {
 function story({ guesses: [likeliest], lengths }: Result): string {
   return sentences(
     likeliest &&
-      `Its first guess is ${likeliest.label === " " ? "a space" : `“${likeliest.label}”`} (${percent(likeliest.probability)}).`,
+      `Its first guess is ${likeliest.label === " " ? "a space" : `“${likeliest.label}”`} (${percent(likeliest.probability)} likely).`,
     `Along the wire, the length goes from ${lengthText(first(lengths))} to ${lengthText(last(lengths))}.`,
   );
 }

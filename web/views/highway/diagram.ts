@@ -18,7 +18,8 @@ export interface Showing {
 }
 
 const NARROWEST_ROW = 560;
-const COLUMN_LENGTH = 520;
+/** On a phone, the foot of a column must be in sight while the slider above it is dragged. */
+const COLUMN_LENGTH = 420;
 const COLUMN_MARGINS = 76;
 const WIDTH = { ofOne: 7, most: 11, least: 0.25 };
 /** On the log scale, this many powers of ten below 1 have no thickness. */

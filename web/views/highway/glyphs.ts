@@ -21,7 +21,7 @@ function lettered(letter: string, isClosed: boolean) {
 export function glyphOf({ kind, label }: Part, isRow: boolean, isClosed = false): [string, SVGTemplateResult] {
   switch (kind) {
     case "sublayer":
-      return [label.toLowerCase(), lettered(label.charAt(0), isClosed)];
+      return [label.toLowerCase(), lettered(label === "Feed-forward" ? "FF" : label.charAt(0), isClosed)];
     case "matrix":
       return ["matrix", lettered("W", false)];
     case "norm":

@@ -64,7 +64,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
   const stories = runs.map(({ label, now, frames }) => story(label, now, frames[0] as Moment, isClosed)).join(" ");
   const when = scrubber.step ? `after ${plural(scrubber.step, "step")}` : "before training";
   const roads: Panel = {
-    title: `The gradient's way back from the loss, ${when}`,
+    title: `The gradient's way back through ${plural(settings.layers, "block")}, ${when}`,
     summary: stories,
     fixedHeight: true,
     holdsAxis: false,
@@ -93,10 +93,7 @@ export function present(result: Result, settings: Settings, change: (to: Partial
             .at(0),
       }));
       const x = { label: "Step", min: 0, max: settings.steps, integer: true };
-      return withCursor(
-        lineChart(frame, { x, y: { label: "Gradient, first over last", log: true }, series }),
-        scrubber,
-      );
+      return withCursor(lineChart(frame, { x, y: { label: "Length of the gradient", log: true }, series }), scrubber);
     },
   };
 
