@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Plugin } from "vite";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import { base64Plugin } from "./tools/build/base64-plugin.ts";
+import { bundle } from "./tools/build/bundle.ts";
 
 const minute = 60_000;
 
@@ -12,6 +14,14 @@ if (engines) alias.push({ find: /^(?:\.\.\/)+prebuilt\/(?!threaded)/, replacemen
 
 // Node 20 keeps relaxed SIMD behind a flag, which later versions have dropped.
 const execArgv = process.versions.node.startsWith("20.") ? ["--experimental-wasm-relaxed-simd"] : [];
+
+/** The build leaves out parts of the library that detects encodings, and the sources are tested with what is left. */
+const detectorAsShipped: Plugin = {
+  name: "normlab-detector-as-shipped",
+  enforce: "pre",
+  resolveId: (source) => (source === "jschardet" ? "\0jschardet" : null),
+  load: (id) => (id === "\0jschardet" ? bundle("node_modules/jschardet/build/index.js", { format: "es" }) : null),
+};
 
 /** A folder of tests/. Its timeout only catches hangs: speed is measured by the benchmarks. */
 function suite(name: string, timeout: number, files = {}): TestProjectInlineConfiguration {
@@ -28,7 +38,7 @@ const journeys = ["checkpoint", "designer", "kept-work-fuzz", "moodle", "train",
 
 export default defineConfig({
   cacheDir: "build/vitest",
-  plugins: [base64Plugin()],
+  plugins: [base64Plugin(), detectorAsShipped],
   resolve: { alias },
   test: {
     execArgv,
