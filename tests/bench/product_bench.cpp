@@ -2,7 +2,7 @@
 #include <emscripten/emscripten.h>
 
 #include "kernels/product.h"
-#include "kernels/product_tiles.h"
+#include "kernels/simd.h"
 
 namespace {
 
@@ -58,11 +58,11 @@ EMSCRIPTEN_KEEPALIVE void runArithmeticAlone() {
   const simd::F32 factor = simd::load(a.data()) / 2;
   const simd::F32 term = simd::load(b.data());
   std::array<simd::F32, chains> sums{};
-  normlab::tiles::unroll<chains>([&](auto chain) { sums[chain] = simd::load(b.data() + chain); });
+  simd::unroll<chains>([&](auto chain) { sums[chain] = simd::load(b.data() + chain); });
   for (normlab::Index steps = c.size() * depth / (chains * simd::lanes<float>); steps > 0; --steps)
-    normlab::tiles::unroll<chains>([&](auto chain) { sums[chain] = simd::multiplyAdd(sums[chain], factor, term); });
+    simd::unroll<chains>([&](auto chain) { sums[chain] = simd::multiplyAdd(sums[chain], factor, term); });
   // Stored, so that the loop is not optimised away. The next product overwrites it.
-  normlab::tiles::unroll<chains>([&](auto chain) { simd::store(c.data() + chain * simd::lanes<float>, sums[chain]); });
+  simd::unroll<chains>([&](auto chain) { simd::store(c.data() + chain * simd::lanes<float>, sums[chain]); });
 }
 
 EMSCRIPTEN_KEEPALIVE double relativeDifference() {

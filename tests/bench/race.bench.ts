@@ -1,14 +1,9 @@
 // The train and stability views in Chromium, timed from the click to the result.
 import { setTimeout as sleep } from "node:timers/promises";
-import { defaultText, load } from "normlab";
 import type { Browser, Page } from "puppeteer-core";
-import { compute } from "../../web/views/train/compute.ts";
-import * as trainJobs from "../../web/views/train/jobs.ts";
-import { options } from "../../web/views/train/options.ts";
-import { ThisThread } from "../../web/workers/thread.ts";
-import { createWork } from "../../web/workers/work.ts";
 import { launch, serveSite } from "../browser/harness.browser.ts";
 import { KEEP_NAMES } from "./support/in-page.ts";
+import { moduleInWorker } from "./support/module-in-chromium.ts";
 import type { Report } from "./support/report.ts";
 import { interleave, quick } from "./support/timing.ts";
 
@@ -100,27 +95,24 @@ async function coldAndWarm(report: Report, label: string, url: string): Promise<
   });
 }
 
-/** The view's own computation, on this thread, so that the race and the steps share one engine and one core. */
-async function raceAgainstSteps(report: Report) {
-  const lab = await load();
-  const { signal } = new AbortController();
-  const thread = new ThisThread(new Map([["train", trainJobs]]), async () => lab);
-  const work = createWork({ cores: 1, lend: (_purpose, _signal, use) => use(thread) }, signal, () => false);
-  const defaults = Object.fromEntries(Object.entries(options).map(([key, option]) => [key, option.default]));
-  const settings = { ...defaults, runs: [{ placement: "pre" }], ...(quick && { steps: 10 }) };
-  const times = await interleave(
-    {
-      race: () => compute(settings, { lab, work, signal, progress() {} }),
-      async steps() {
-        const run = lab.train({ text: defaultText, steps: settings.steps });
-        for await (const _point of run);
-        run.dispose();
-      },
-    },
-    { rounds: 5, turnMs: 0 },
-  );
-  report.table("one run, in Node", [{ "a race with monitors, ms": times.race, "its steps alone, ms": times.steps }]);
-  report.target("a race of one run, against its steps alone", times.race / times.steps, { atMost: 1.45 });
+/** Runs in Chromium. */
+async function stepsAlone({ normlab, lab }, steps: number) {
+  const run = lab.train({ text: normlab.defaultText, steps });
+  for await (const _point of run);
+  run.dispose();
+}
+
+/** From the click to the result, with monitors and charts, against the same steps in a bare worker of that browser. */
+function raceAgainstSteps(report: Report, origin: string) {
+  return inNewBrowser(`${origin}/embed.html?view=train&runs=pre${shortened}`, async (page, browser) => {
+    const steps = await page.$eval("norm-lab", (element) => element.settings.steps);
+    const run = await moduleInWorker(browser, origin);
+    await page.bringToFront();
+    const contenders = { race: () => secondsToResult(page), steps: () => run(stepsAlone, steps) };
+    const times = await interleave(contenders, { rounds: 7, turnMs: 0 });
+    report.table("one run, in Chromium", [{ "a race, ms": times.race, "its steps alone, ms": times.steps }]);
+    report.target("a race of one run, against its steps alone", times.race / times.steps, { atMost: 1.45 });
+  });
 }
 
 async function slowRace(report: Report, url: string, normalSeconds: number) {
@@ -135,10 +127,10 @@ async function slowRace(report: Report, url: string, normalSeconds: number) {
 }
 
 export default async function (report: Report) {
-  await raceAgainstSteps(report);
   const server = await serveSite();
   const race = `${server.origin}/embed.html?view=train${shortened}`;
   try {
+    await raceAgainstSteps(report, server.origin);
     await coldAndWarm(report, "one run", `${race}&runs=pre`);
     await slowRace(report, race, await coldAndWarm(report, "the default race", race));
     const grid = await inNewBrowser(`${server.origin}/embed.html?view=stability${shortened}`, secondsToResult);

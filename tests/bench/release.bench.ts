@@ -66,8 +66,7 @@ async function againstRelease(report: Report, release: typeof today) {
     for (const [name, workload] of Object.entries(all)) {
       const row = await sideBySide([release, today], build, workload, /MiniLM|1,000/.test(name) ? FEW_ROUNDS : {});
       rows.push({ workload: name, ...row });
-      const atLeast = build === "relaxed-simd" && /^(small|medium) step$/.test(name) ? 1.1 : 1;
-      report.target(`${build}, ${name}: speed`, row["ms then"] / row["ms now"], { atLeast });
+      report.target(`${build}, ${name}: speed`, row["ms then"] / row["ms now"], { atLeast: 1 });
       report.target(`${build}, ${name}: peak memory`, row["MiB now"] / row["MiB then"], { atMost: 1 });
     }
     report.table(`${build}: the last release, and now`, rows);

@@ -1,9 +1,11 @@
-// inspectCheckpoint beside loading and profiling, and its memory on a model of 8 billion parameters.
+// inspectCheckpoint beside loading and profiling, in Chromium beside Node, and its memory on a model of 8 billion parameters.
 import { deepStrictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { load } from "normlab";
+import { launch, serveSite } from "../browser/harness.browser.ts";
 import { download } from "../models/real-models.ts";
+import { moduleInWorker } from "./support/module-in-chromium.ts";
 import type { Report } from "./support/report.ts";
 import { syntheticLlama } from "./support/synthetic-llama.ts";
 import { interleave, quick } from "./support/timing.ts";
@@ -52,11 +54,49 @@ async function speed(report: Report, id: string) {
   report.target(`${id}: streaming against loading and profiling`, times.streamed / times.loaded, { atMost: 1.5 });
 }
 
+/** Runs in Chromium. The widget streams a file that the reader picked, or one that it keeps in the browser's cache. */
+async function lossInChromium({ lab, file }, { isCached, ...asked }) {
+  const cache = await caches.open("models");
+  if (isCached && !(await cache.match("https://model.invalid")))
+    await cache.put("https://model.invalid", new Response(file));
+  const weights = isCached ? await (await cache.match("https://model.invalid")).blob() : file;
+  return (await lab.inspectCheckpoint({ ...asked, weights })).profile.loss;
+}
+
+async function inChromium(report: Report, id: string) {
+  const folder = await download(id).catch(() => report.skip(`${id} in Chromium`, "it could not be downloaded"));
+  if (!folder) return;
+  const [lab, browser, server] = await Promise.all([load(), launch("chromium"), serveSite()]);
+  const [config, path] = [readFileSync(`${folder}/config.json`, "utf8"), `${folder}/model.safetensors`];
+  await using weights = await open(path);
+  try {
+    const run = await moduleInWorker(browser, server.origin, path);
+    // On a few tokens, reading is most of the work.
+    for (const tokens of [7, 128]) {
+      const asked = { config, inputs: [inputs[0].slice(0, tokens)] };
+      const ways = {
+        Node: async () => (await lab.inspectCheckpoint({ ...asked, weights })).profile.loss,
+        "a picked file": () => run(lossInChromium, asked),
+        "a cached file": () => run(lossInChromium, { ...asked, isCached: true }),
+      };
+      for (const way of Object.values(ways)) deepStrictEqual(await way(), await ways.Node());
+      const times = await interleave(ways, { rounds: 5, turnMs: 0 });
+      report.table(`${id} on ${tokens} tokens in Node and Chromium, in ms`, [times]);
+      for (const way of Object.keys(ways).slice(1))
+        report.target(`${tokens} tokens: ${way} in Chromium against Node`, times[way] / times.Node, { atMost: 1.5 });
+    }
+  } finally {
+    server.close();
+    await browser.close();
+  }
+}
+
 export default async function (report: Report) {
   // First, since a process keeps its peak.
   await memory(report);
   for (const id of quick ? MODELS.slice(-1) : MODELS) await speed(report, id);
+  await inChromium(report, MODELS[quick ? 2 : 1]);
   report.note(
-    "Both ways read from a FileHandle, and must give the same bits. The synthetic file is made as it is read.",
+    "Node reads from a FileHandle. All ways use one thread, and must give the same bits. The synthetic file is made as it is read.",
   );
 }

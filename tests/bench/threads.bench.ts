@@ -20,20 +20,24 @@ type Labs = Record<"one" | "two", Lab>;
 
 async function step(report: Report, { one, two }: Labs, name: string, workload: Workload, atLeast: number) {
   const task = taskOf(one, workload);
-  const hasPeers = workload !== large && pytorchVersion() !== undefined;
+  const [alone, shared] = [one, two].map((lab) => normlabStepper(lab, configOf(workload), task.batches));
+  // Without PyTorch, whose idle threads go on spinning into the next turn.
+  const times = await interleave({ one: alone, two: shared }, { rounds: 21, turnMs: 300 });
+  report.table(`The ${name} step, in ms`, [times]);
+  report.target(`The ${name} step: two threads against one`, times.one / times.two, { atLeast });
+  if (workload === large || pytorchVersion() === undefined) return;
+
   const peers = {
-    ...(hasPeers && { "eager PyTorch": startPytorch(task, ["--threads=2"]) }),
-    ...(hasPeers && hasCompiler() && { "torch.compile": startPytorch(task, ["--threads=2", "--compile"]) }),
+    "eager PyTorch": startPytorch(task, ["--threads=2"]),
+    ...(hasCompiler() && { "torch.compile": startPytorch(task, ["--threads=2", "--compile"]) }),
   };
   // torch.compile compiles during these steps, which are not timed.
   for (const peer of Object.values(peers)) for (let steps = 0; steps < 4; steps++) await peer.step();
-  const stepper = (lab: Lab) => normlabStepper(lab, configOf(workload), task.batches);
-  const times = await interleave({ one: stepper(one), two: stepper(two), ...peers }, { rounds: 11, turnMs: 300 });
-  report.table(`The ${name} step, in ms`, [times]);
-  report.target(`The ${name} step: two threads against one`, times.one / times.two, { atLeast });
+  const beside = await interleave({ normlab: shared, ...peers }, { rounds: 11, turnMs: 300 });
+  report.table(`The ${name} step on two threads, in ms`, [beside]);
   for (const [peer, { stop }] of Object.entries(peers)) {
     stop();
-    report.target(`The ${name} step against ${peer}, both on two`, times[peer] / times.two, { atLeast: 1 });
+    report.target(`The ${name} step against ${peer}, both on two`, beside[peer] / beside.normlab, { atLeast: 1 });
   }
 }
 
