@@ -54,6 +54,10 @@ endfunction()
 
 add_library(plain INTERFACE)
 add_family(plain "" web)
+set(pack_script ${CMAKE_CURRENT_LIST_DIR}/pack_engines.cmake)
+add_custom_command(OUTPUT engines.xz DEPENDS simd relaxed-simd ${pack_script} COMMAND ${CMAKE_COMMAND} -P ${pack_script})
+add_custom_target(packed-engines DEPENDS engines.xz)
+add_dependencies(plain-engines packed-engines)
 
 # Shared memory and atomics, without pthreads: their workers load the glue from a URL of its own, which bundles and
 # workers made from a Blob lack. bindings/js/engine/threads.ts starts ours.

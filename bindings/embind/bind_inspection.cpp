@@ -14,18 +14,29 @@ namespace {
 
 /// Hands stored rows to `take`. If one of their numbers is not finite, it returns the first such instead.
 val withPiece(const val& source, const Agenda<float>::Take& take) {
-  Buffer<std::byte> bytes(get<Index>(source["bytes"], "length"));
-  borrow(reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()).call<void>("set", source["bytes"]);
-  const Tensor<float> stored(get<Index>(source, "rows"), get<Index>(source, "columns"));
+  Buffer<std::uint8_t> copy;
+  std::uint8_t* bytes = nullptr;
+  if (source["address"].isUndefined()) {
+    copy = Buffer<std::uint8_t>(get<Index>(source["bytes"], "length"));
+    bytes = copy.data();
+    borrow(bytes, copy.size()).call<void>("set", source["bytes"]);
+  } else {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): JavaScript has addresses only as numbers
+    bytes = reinterpret_cast<std::uint8_t*>(static_cast<std::uintptr_t>(get<double>(source, "address")));
+  }
   using enum StoredAs;
   const auto format =
       choose<StoredAs>(get<std::string>(source, "dtype"), {{"F32", f32}, {"F16", f16}, {"BF16", bf16}, {"F64", f64}});
-  if (!widen(format, bytes.data(), stored.size(), stored.data)) {
+  const auto offset = get<float>(source, "offset");
+  View<float> stored{reinterpret_cast<float*>(bytes), get<Index>(source, "rows"), get<Index>(source, "columns")};
+  Tensor<float> converted;
+  if (format != f32 || offset != 0) stored = converted = Tensor<float>(stored.rows, stored.cols);
+  if (!widen(format, reinterpret_cast<const std::byte*>(bytes), stored.size(), stored.data)) {
     const float* bad =
         std::find_if(stored.data, stored.data + stored.size(), [](float x) { return !std::isfinite(x); });
     return record({{"index", val(bad - stored.data)}, {"value", val(*bad)}});
   }
-  if (const auto offset = get<float>(source, "offset"); offset != 0) stored.flat() += offset;
+  if (offset != 0) stored.flat() += offset;
   take({get<Index>(source, "first"),
         stored.block(0, get<Index>(source, "left"), stored.rows, get<Index>(source, "width")),
         get<bool>(source, "transposed")});

@@ -3,6 +3,7 @@
 #include <emscripten/bind.h>
 
 #include <cstdint>
+#include <memory>
 
 #include "kernels/memory.h"
 #include "kernels/parallel.h"
@@ -37,9 +38,22 @@ val expectThreads(int count, bool callerMaySleep) {
   return helpers;
 }
 
+/// Bytes that a file can be read straight into. A view of shared memory outlasts any growth.
+using Room = Buffer<std::uint8_t>;
+
+val createRoom(int size) {
+  return guarded([size] { return val(std::make_shared<Room>(size)); });
+}
+
+val bytesOf(const Room& room) { return borrow(room.data(), room.size()); }
+
 }  // namespace
 
-EMSCRIPTEN_BINDINGS(threads) { emscripten::function("expectThreads", expectThreads); }
+EMSCRIPTEN_BINDINGS(threads) {
+  emscripten::function("expectThreads", expectThreads);
+  emscripten::function("createRoom", createRoom);
+  emscripten::class_<Room>("Room").smart_ptr<std::shared_ptr<Room>>("Room").property("bytes", bytesOf);
+}
 
 }  // namespace normlab::js
 

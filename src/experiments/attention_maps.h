@@ -4,7 +4,7 @@
 
 namespace normlab {
 
-/// docs/pictures.md defines the fields here and below.
+/// bindings/js/types/pictures.ts defines the fields here and below.
 struct HeadMap {
   /// [query, key]
   Tensor<double> weights;

@@ -7,7 +7,8 @@
 
 namespace normlab {
 
-/// docs/depth.md defines each field. For a batch without targets, the change in the output stands in for the loss.
+/// bindings/js/types/depth.ts defines each field. For a batch without targets, the change in the output stands in for
+/// the loss.
 struct DepthUse {
   double loss = 0;
   // For each boundary

@@ -5,7 +5,7 @@
 
 namespace normlab {
 
-/// docs/pictures.md defines each field.
+/// bindings/js/types/pictures.ts defines each field.
 struct NormProbe {
   Series centred;
   Series output;

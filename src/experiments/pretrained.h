@@ -23,7 +23,7 @@ struct Writer {
   float value;
 };
 
-/// docs/checkpoints.md defines each field.
+/// bindings/js/types/frozen-model.ts defines each field.
 struct PretrainedProfile : StreamProfile {
   // For each boundary
   std::vector<Series> tokenStream;

@@ -8,7 +8,7 @@
 
 namespace normlab {
 
-/// docs/module.md defines each field.
+/// bindings/js/types/model.ts defines each field.
 struct StreamProfile {
   double loss = undefined;
   // For each boundary

@@ -4,7 +4,7 @@
 
 namespace normlab {
 
-/// An operation on tokens. docs/pictures.md defines the fields here and below.
+/// An operation on tokens. bindings/js/types/pictures.ts defines the fields here and below.
 struct Junction {
   enum class Road : std::uint8_t { skip, bypass, branch };
 

@@ -4,7 +4,7 @@
 
 namespace normlab {
 
-/// One operation on the skip path. docs/pictures.md defines each field.
+/// One operation on the skip path. bindings/js/types/pictures.ts defines each field.
 struct Move {
   enum class Kind : std::uint8_t { update, norm, scale, curve };
 

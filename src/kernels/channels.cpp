@@ -149,26 +149,19 @@ void withBalancer(Balancing balancing, T* scratch, const Work& work) {
   work(Balancer<T, Index>(balancing.side, balancing.steps, scratch));
 }
 
-/// Calls `visit` with 0 to count − 1 as constants, so that an array that they index can live in registers.
-template <Index count, class Visit>
-[[gnu::always_inline]] inline void unrolled(const Visit& visit) {
-  [&]<Index... index>(std::integer_sequence<Index, index...>)
-      __attribute__((always_inline)) { (visit(index), ...); }(std::make_integer_sequence<Index, count>{});
-}
-
 template <class T, Index count>
 [[gnu::noinline]] void weighTogether(In<T> weights, const In<T>* xs, View<T> y, Write write) {
   for (Index row = 0; row < y.rows; ++row) {
     std::array<simd::Vec<T>, count> weight;
     std::array<const T*, count> in;
-    unrolled<count>([&](Index i) {
+    simd::unroll<count>([&](Index i) {
       weight[i] = simd::splat(weights.row(weights.rows == 1 ? 0 : row)[i]);
       in[i] = xs[i].row(row);
     });
     T* out = y.row(row);
     simd::forEachVector<T>(y.cols, [&](auto at) {
       simd::Vec<T> sum = write == Write::add ? at.load(out) : simd::Vec<T>{};
-      unrolled<count>([&](Index i) { sum = simd::multiplyAdd(weight[i], at.load(in[i]), sum); });
+      simd::unroll<count>([&](Index i) { sum = simd::multiplyAdd(weight[i], at.load(in[i]), sum); });
       at.store(out, sum);
     });
   }
@@ -182,22 +175,22 @@ template <class T, Index count>
     const T* incoming = dy.row(row);
     std::array<simd::Vec<T>, count> products{};
     std::array<const T*, count> in;
-    unrolled<count>([&](Index i) { in[i] = xs[i].row(row); });
+    simd::unroll<count>([&](Index i) { in[i] = xs[i].row(row); });
     simd::forEachVector<T>(dy.cols, [&](auto at) {
       const simd::Vec<T> gradient = at.load(incoming);
-      unrolled<count>([&](Index i) { products[i] = simd::multiplyAdd(gradient, at.load(in[i]), products[i]); });
+      simd::unroll<count>([&](Index i) { products[i] = simd::multiplyAdd(gradient, at.load(in[i]), products[i]); });
     });
     // A loop of its own, since the two together need more pointers than there are registers.
     std::array<simd::Vec<T>, count> weight;
     std::array<T*, count> out;
-    unrolled<count>([&](Index i) {
+    simd::unroll<count>([&](Index i) {
       dWeights.row(own)[i] += simd::sum(products[i]);
       weight[i] = simd::splat(weights.row(own)[i]);
       out[i] = dxs[i].row(row);
     });
     simd::forEachVector<T>(dy.cols, [&](auto at) {
       const simd::Vec<T> gradient = at.load(incoming);
-      unrolled<count>([&](Index i) { at.store(out[i], simd::multiplyAdd(weight[i], gradient, at.load(out[i]))); });
+      simd::unroll<count>([&](Index i) { at.store(out[i], simd::multiplyAdd(weight[i], gradient, at.load(out[i]))); });
     });
   }
 }

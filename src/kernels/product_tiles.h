@@ -10,6 +10,8 @@
 /// Fused multiply-adds do best with 6 rows of 2 vectors. Unfused ones need a spare register, and take 3 rows of 3.
 namespace normlab::tiles {
 
+using simd::unroll;
+
 template <class T>
 inline constexpr Index bestRows = simd::fuses<T> ? 6 : 3;
 template <class T>
@@ -35,15 +37,7 @@ struct Strip {
   Index resultStride;
 };
 
-/// Writes `body` out `count` times, so that arrays indexed by its argument can live in registers.
-template <Index count, class Body>
-[[gnu::always_inline]] inline void unroll(const Body& body) {
-  [&]<Index... index>(std::integer_sequence<Index, index...>) {
-    (body(std::integral_constant<Index, index>{}), ...);
-  }(std::make_integer_sequence<Index, count>{});
-}
-
-/// The same, as far as the first call that returns true. Returns whether one did.
+/// `unroll`, as far as the first call that returns true. Returns whether one did.
 template <Index count, class Body>
 [[gnu::always_inline]] inline bool unrollUntil(const Body& body) {
   return [&]<Index... index>(std::integer_sequence<Index, index...>) __attribute__((always_inline)) {

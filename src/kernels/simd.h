@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/view.h"
 
@@ -141,6 +142,14 @@ template <class T, class Body>
   Index offset = 0;
   for (; offset + lanes<T> <= length; offset += lanes<T>) body(Whole<T>{offset});
   if (offset < length) body(Rest<T>{offset, length - offset});
+}
+
+/// Writes `body` out `count` times, so that arrays indexed by its argument can live in registers.
+template <Index count, class Body>
+[[gnu::always_inline]] inline void unroll(const Body& body) {
+  [&]<Index... index>(std::integer_sequence<Index, index...>) __attribute__((always_inline)) {
+    (body(std::integral_constant<Index, index>{}), ...);
+  }(std::make_integer_sequence<Index, count>{});
 }
 
 }  // namespace normlab::simd

@@ -28,8 +28,9 @@ template <class Stored, class Convert>
   for (Index index = share.first; index < share.end; ++index) {
     Stored number{};
     std::memcpy(&number, stored + index * Index{sizeof number}, sizeof number);
-    values[index] = convert(number);
-    carries |= (std::bit_cast<std::uint32_t>(values[index]) & exponentBits) + (1U << 23U);
+    const float value = convert(number);
+    if (values != nullptr) values[index] = value;
+    carries |= (std::bit_cast<std::uint32_t>(value) & exponentBits) + (1U << 23U);
   }
   return carries >> 31U == 0;
 }
@@ -56,6 +57,7 @@ bool widen(StoredAs format, const std::byte* stored, Index count, float* values)
     case StoredAs::f64: return widenAll<double>(stored, count, values, rounded);
     case StoredAs::f32: break;
   }
+  if (static_cast<const void*>(values) == stored) return widenAll<float>(stored, count, nullptr, rounded);
   return widenAll<float>(stored, count, values, rounded);
 }
 

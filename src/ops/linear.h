@@ -34,8 +34,10 @@ struct Linear {
     multiplyABt(dy, Operand<T>(f[weight], packed), f.gradient(x), {.write = f.write});
     if (f.wantsGradient(weight))
       multiplyAtB(f[x], dy, f.gradient(weight), {.write = isShared ? Write::add : Write::replace});
-    if (f.wantsGradient(bias))
-      for (Index row = 0; row < dy.rows; ++row) f.gradient(bias).flat() += dy.rowArray(row);
+    if (!f.wantsGradient(bias)) return;
+    parallelFor({dy.cols, passOver(dy.size()).nanoseconds, 16}, [&](Share cols) {
+      for (Index row = 0; row < dy.rows; ++row) cols.of(f.gradient(bias)).flat() += cols.of(dy.rowRange(row, 1)).flat();
+    });
   }
 };
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { defaultText, load } from "normlab";
 import { describe, expect, test } from "vitest";
 import { tiny } from "./checkpoint/files.ts";
@@ -65,6 +66,48 @@ test("with threads running, work can be cancelled, refused for memory and dispos
   expect(lab.memory().reserved).toBeGreaterThan(reserved);
   expect(lab.memory().used).toBe(used);
   expect(trained(lab, {})).toEqual(expected);
+});
+
+test("threads read a file's handle straight into their memory, and give that back when a read is cancelled or fails", async () => {
+  const [lab, alone] = await Promise.all([load({ threads: 2 }), load()]);
+  const { config, shards, batch } = tiny("gpt2");
+  const file = new Uint8Array(shards[0]);
+  const { used } = lab.memory();
+  let [shared, underWay] = [0, 0];
+  const handle = (onRead = () => {}) => ({
+    stat: async () => ({ size: file.length }),
+    async read(bytes, offset, length, position) {
+      shared += Number(bytes.buffer instanceof SharedArrayBuffer);
+      onRead();
+      underWay++;
+      await sleep(1);
+      bytes.set(file.subarray(position, position + length), offset);
+      underWay--;
+      return { bytesRead: length };
+    },
+  });
+  const asked = { config, inputs: batch.inputs };
+  const { profile } = await alone.inspectCheckpoint({ ...asked, weights: file });
+  expect((await lab.inspectCheckpoint({ ...asked, weights: handle() })).profile).toEqual(profile);
+  expect(shared).toBeGreaterThan(10);
+  {
+    using model = await lab.loadCheckpoint({ config, weights: handle() });
+    expect(model.profile({ inputs: batch.inputs })).toEqual(profile);
+  }
+
+  const controller = new AbortController();
+  const fail = () => {
+    throw new Error("gone");
+  };
+  for (const [stop, message] of [
+    [fail, "could not be read"],
+    [() => controller.abort(new Error("enough")), "enough"],
+  ]) {
+    shared = 0;
+    const weights = handle(() => shared === 5 && stop());
+    await expect(lab.inspectCheckpoint({ ...asked, weights, signal: controller.signal })).rejects.toThrow(message);
+    expect([underWay, lab.memory().used]).toEqual([0, used]);
+  }
 });
 
 test.each([0, 1.5, 65, "2"])("%j threads are refused", async (threads) => {

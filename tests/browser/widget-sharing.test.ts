@@ -239,8 +239,12 @@ test.fails("the script is within 700 KB, gzipped", () => {
 test("the script is plain, holds each engine once, and does nothing on a server", async () => {
   const script = readFileSync(join(siteFolder, "normlab-widget.js"));
   expect(script.every((byte) => byte < 128)).toBe(true);
-  // How gzip and WebAssembly begin, in base64.
-  expect(String(script).match(/H4sIAAAA|AGFzbQEA/g)).toEqual(["H4sIAAAA", "H4sIAAAA"]);
+  // How xz and WebAssembly begin, in base64. The WebAssembly is the small decoder of xz.
+  expect(
+    String(script)
+      .match(/\/Td6WFoA|AGFzbQEA/g)
+      ?.sort(),
+  ).toEqual(["/Td6WFoA", "AGFzbQEA"]);
   expect(String(script).match(/\beval\(|new Function\(|import\.meta/g)).toBeNull();
   await import(/* @vite-ignore */ pathToFileURL(join(siteFolder, "../module/widget.js")).href);
   expect(globalThis.customElements).toBeUndefined();

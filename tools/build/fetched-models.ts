@@ -1,11 +1,16 @@
 import { NormlabError } from "normlab";
+import { fromBase64 } from "../../bindings/js/engine/from-base64.ts";
 import { scriptFolder } from "../../web/widget/share/base-url.ts";
-import { unpack } from "./packed-engines.ts";
 
 const SCRIPT = "normlab-models.js";
 
 const unpacked = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
 let arrival: Promise<unknown> | undefined;
+
+async function unpack(base64: string): Promise<Uint8Array<ArrayBuffer>> {
+  const stream = new Response(fromBase64(base64)).body?.pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
 
 /** A script, since a page that was opened from disk can load nothing else. */
 async function fetchModels(): Promise<void> {

@@ -1,7 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { createDelta } from "fossil-delta";
 import type { Plugin } from "vite";
 import manifest from "../../package.json" with { type: "json" };
 import { root } from "../run/paths.ts";
@@ -15,14 +13,13 @@ export function asciiOnly(code: string): string {
   return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** The engines differ only in their kernels, so one travels as its difference from the other. */
 function packedEngines(): string {
-  const folder = process.env.NORMLAB_ENGINES ?? join(root, "bindings/prebuilt");
-  const read = (build: string) => readFileSync(join(folder, `${build}.wasm`));
-  // A server's gzip does far worse on base64 than this does on the bytes.
-  const pack = (bytes: Uint8Array) => gzipSync(bytes, { level: 9 }).toString("base64");
-  const relaxed = read("relaxed-simd");
-  return JSON.stringify({ relaxed: pack(relaxed), simdDelta: pack(createDelta<Uint8Array>(relaxed, read("simd"))) });
+  const read = (file: string) =>
+    readFileSync(join(process.env.NORMLAB_ENGINES ?? join(root, "bindings/prebuilt"), file));
+  return JSON.stringify({
+    both: read("engines.xz").toString("base64"),
+    relaxedBytes: read("relaxed-simd.wasm").length,
+  });
 }
 
 /** The page's half takes the module from the runtime, so that the script holds it once. */

@@ -34,5 +34,6 @@ export function copyEngines(family: Family, folder: string): void {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "glue.js"), glue);
   for (const engine of engines) writeFileSync(join(folder, `${engine}.wasm`), built(`${prefix}${engine}.wasm`));
-  if (family === "plain") writeFileSync(join(folder, "options.ts"), built("options.ts"));
+  if (family === "plain")
+    for (const file of ["options.ts", "engines.xz"]) writeFileSync(join(folder, file), built(file));
 }

@@ -67,7 +67,7 @@ export async function inspectCheckpoint(core: Core, options: unknown): Promise<P
       index: given.index,
       isCopy,
     });
-    return { ...model, supply: (inspection: InspectionHandle) => readWeights(inspection, transfers, report) };
+    return { ...model, supply: (inspection: InspectionHandle) => readWeights(core, inspection, transfers, report) };
   }
 
   const { supply, ...spec } = await open();

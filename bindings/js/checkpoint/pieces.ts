@@ -1,6 +1,7 @@
 import type { CorePiece, NonFinite } from "../engine/core.ts";
 import { refuse } from "../schema.ts";
 import type { TensorRule } from "./families/family.ts";
+import type { Rooms } from "./rooms.ts";
 import { quote, type StoredTensor } from "./safetensors.ts";
 
 const DTYPES = ["F32", "F16", "BF16", "F64"];
@@ -18,7 +19,7 @@ export interface Transfer extends TensorRule {
 }
 
 /** A piece that has yet to be read: whole rows of a stored tensor, at these positions in its file. */
-export interface Span extends Omit<CorePiece, "bytes"> {
+export interface Span extends Omit<CorePiece, "bytes" | "address"> {
   tensor: StoredTensor;
   parameter: string;
   start: number;
@@ -97,25 +98,32 @@ function refuseNonFinite({ tensor, start, columns, rows, end }: Span, { index, v
 /** Reads the spans in turn, each while the one before is in use, and hands them to the engine. */
 export async function feed<S extends Span>(
   spans: Iterator<S, undefined>,
+  rooms: Rooms,
   take: (piece: S & CorePiece) => NonFinite | undefined,
   afterEach: (span: Span) => Promise<void>,
 ): Promise<void> {
   const read = ({ tensor, start, end }: Span) => {
-    const bytes = tensor.source.read(start, end);
-    // Nothing waits for the read ahead if the work ends early.
+    const bytes = tensor.source.read(start, end, rooms.next);
+    // It may fail before anything waits for it.
     bytes.catch(() => {});
     return bytes;
   };
   let reading: Promise<Uint8Array> | undefined;
-  for (let next = spans.next().value; next; ) {
-    const span: S = next;
-    const bytes = await (reading ?? read(span));
-    next = spans.next().value;
-    const isShared = next?.tensor === span.tensor && next.start === span.start && next.end === span.end;
-    reading = isShared ? Promise.resolve(bytes) : next && read(next);
-    const nonFinite = take({ ...span, bytes });
-    if (nonFinite) refuseNonFinite(span, nonFinite);
-    await afterEach(span);
+  try {
+    for (let next = spans.next().value; next; ) {
+      const span: S = next;
+      const bytes = await (reading ?? read(span));
+      next = spans.next().value;
+      const isShared = next?.tensor === span.tensor && next.start === span.start && next.end === span.end;
+      reading = isShared ? Promise.resolve(bytes) : next && read(next);
+      const nonFinite = take({ ...span, bytes, address: rooms.addressOf(bytes) });
+      if (nonFinite) refuseNonFinite(span, nonFinite);
+      await afterEach(span);
+    }
+  } finally {
+    // If the work ended early, the read ahead is still writing into its room.
+    await Promise.allSettled([reading]);
+    rooms.free();
   }
 }
 

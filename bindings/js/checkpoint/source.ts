@@ -9,7 +9,8 @@ export interface Source {
   /** Where the file stands in the call, for messages. */
   place: Place;
   size: number;
-  read(start: number, end: number): Promise<Uint8Array>;
+  /** `room` gives bytes that the result may use, in place of new ones. */
+  read(start: number, end: number, room?: (size: number) => Uint8Array): Promise<Uint8Array>;
 }
 
 // `instanceof` fails for values from another realm, such as an iframe's File.
@@ -33,8 +34,8 @@ function createSource(place: Place, size: number, slice: Source["read"], file?: 
   return {
     place,
     size,
-    async read(start, end) {
-      const bytes = await slice(start, end).catch((cause) => Promise.reject(unreadable(place, cause, file)));
+    async read(start, end, room) {
+      const bytes = await slice(start, end, room).catch((cause) => Promise.reject(unreadable(place, cause, file)));
       if (bytes.length !== end - start) throw unreadable(place, undefined, file);
       return bytes;
     },
@@ -49,10 +50,11 @@ function isFileHandle(value: unknown): value is FileHandle {
 
 async function openHandle(handle: FileHandle, place: Place): Promise<Source> {
   const { size } = await handle.stat().catch((cause) => Promise.reject(unreadable(place, cause)));
-  return createSource(place, size, async (start, end) => {
-    const bytes = new Uint8Array(end - start);
-    return bytes.subarray(0, (await handle.read(bytes, 0, bytes.length, start)).bytesRead);
-  });
+  const fill = async (bytes: Uint8Array, start: number) =>
+    bytes.subarray(0, (await handle.read(bytes, 0, bytes.length, start)).bytesRead);
+  return createSource(place, size, (start, end, room) =>
+    fill(room?.(end - start) ?? new Uint8Array(end - start), start),
+  );
 }
 
 export const source: Check<Source> = (value, place) => {

@@ -1,7 +1,8 @@
 // Drives the inspection of a streamed model, by handing it each weight when it needs that.
-import type { InspectionHandle } from "../engine/core.ts";
+import type { Core, InspectionHandle } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { feed, type Span, STREAMED_BYTES, spansOf, type Transfer } from "./pieces.ts";
+import { twoRooms } from "./rooms.ts";
 
 const operation = "inspectCheckpoint";
 /** About what the engine draws in one call. */
@@ -19,7 +20,12 @@ function allNeeds(inspection: InspectionHandle): Need[] {
 const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
 const product = (axes: number[]) => axes.reduce((size, axis) => size * axis);
 
-export async function readWeights(inspection: InspectionHandle, transfers: Transfer[], report: Report): Promise<void> {
+export async function readWeights(
+  core: Core,
+  inspection: InspectionHandle,
+  transfers: Transfer[],
+  report: Report,
+): Promise<void> {
   const byName = new Map(transfers.flatMap((transfer) => transfer.parameters.map((name) => [name, transfer] as const)));
   const needs = allNeeds(inspection);
   function spansFor({ name, rows }: Need) {
@@ -47,6 +53,7 @@ export async function readWeights(inspection: InspectionHandle, transfers: Trans
   await report(done, total);
   await feed(
     spans(),
+    twoRooms(core, operation),
     (piece) => {
       advanceTo(piece.need);
       return unwrap(operation, inspection.take(piece));

@@ -49,6 +49,8 @@ export interface CoreConfig extends Omit<ResolvedConfig, "placement"> {
 /** Stored numbers, `rows` × `columns`, of which `width` columns from `left` on are a parameter's rows from `first` on. */
 export interface CorePiece extends Record<"rows" | "columns" | "left" | "width" | "first", number> {
   bytes: Uint8Array;
+  /** Where the bytes lie, if they are in the engine's memory already. */
+  address: number | undefined;
   dtype: string;
   /** They are rows of the parameter's transpose. */
   transposed: boolean;
@@ -254,8 +256,9 @@ export interface Core {
   meanAndStd(runs: CoreMatrix): Outcome<{ mean: number[]; std: number[] }>;
   fitPowerLaw(x: Floats, y: Floats): Outcome<{ slope: number; coefficient: number }>;
   memory(): EngineMemory;
-  /** Only a threaded engine has it. */
+  // Only of a threaded engine
   expectThreads(count: number, callerMaySleep: boolean): Helper[];
+  createRoom?(size: number): Outcome<Handle & { bytes: Uint8Array }>;
 
   presets(): (CatalogueEntry & { released: boolean })[];
   functions(): LanguageFunction[];

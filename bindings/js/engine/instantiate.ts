@@ -71,9 +71,8 @@ export async function instantiateThreaded(build: Build, threads: number): Promis
 
 /** A new engine with a memory of its own. */
 export async function instantiate(build: Build): Promise<Core> {
-  const binary = await engineBinary(build);
   try {
-    return (await start(createEngine, binary)).core;
+    return (await start(createEngine, await engineBinary(build))).core;
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     if (cause instanceof RangeError || /out of memory/i.test(reason))
