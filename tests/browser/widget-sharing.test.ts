@@ -242,9 +242,9 @@ test("the script is plain, holds each engine once, and does nothing on a server"
   // How xz and WebAssembly begin, in base64. The WebAssembly is the small decoder of xz.
   expect(
     String(script)
-      .match(/\/Td6WFoA|AGFzbQEA/g)
+      .match(/\/Td6WFoAAA|AGFzbQEA/g)
       ?.sort(),
-  ).toEqual(["/Td6WFoA", "AGFzbQEA"]);
+  ).toEqual(["/Td6WFoAAA", "AGFzbQEA"]);
   expect(String(script).match(/\beval\(|new Function\(|import\.meta/g)).toBeNull();
   await import(/* @vite-ignore */ pathToFileURL(join(siteFolder, "../module/widget.js")).href);
   expect(globalThis.customElements).toBeUndefined();

@@ -13,11 +13,12 @@ export async function moduleInWorker(browser: Browser, origin: string, filePath?
   if (filePath) await (await page.$("input")).uploadFile(filePath);
   const source = readFileSync(new URL("../../../dist/module/index.js", import.meta.url), "utf8");
   const serve = `${KEEP_NAMES};
-    onmessage = async ({ data: { url, file, task, argument } }) => {
+    async function answer({ url, file, task, argument }) {
       const normlab = await import(url);
       self.lab ??= await normlab.load();
-      eval(task)({ normlab, lab, file }, argument).then((result) => postMessage({ result }), (error) => postMessage({ error }));
-    };`;
+      return eval("(" + task + ")")({ normlab, lab, file }, argument);
+    }
+    onmessage = ({ data }) => answer(data).then((result) => postMessage({ result }), (error) => postMessage({ error }));`;
   await page.evaluate(
     (...texts) => {
       const [url, script] = texts.map((text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" })));
