@@ -3,6 +3,7 @@ import { defaultText, modelOptions } from "normlab";
 import { describe, expect, test } from "vitest";
 import { reach } from "../../web/kit/training/chains.ts";
 import { overrides } from "../../web/kit/training/overrides.ts";
+import { openRun } from "../../web/views/train/jobs.ts";
 import { optionsOfRun } from "../../web/views/train/options.ts";
 import { present } from "../../web/views/train/present.ts";
 import { Race } from "../../web/views/train/race.ts";
@@ -250,4 +251,21 @@ describe("a grid of any two options", () => {
   ])("refuses %o before the start", (attributes, message) => {
     expect(() => settingsOf({ view: "stability", mode: "any", autoplay: "", ...attributes })).toThrow(message);
   });
+});
+
+test("a race evaluates its run no more often for being advanced in short rounds", async () => {
+  async function evaluations(stepsPerRound: number) {
+    let count = 0;
+    const train = (options) => {
+      const run = lab.train(options);
+      return Object.create(run, { evaluate: { value: () => ++count && run.evaluate() } });
+    };
+    const context = { lab: { ...lab, train }, signal: new AbortController().signal, pause: async () => {} };
+    const session = openRun({ text: defaultText, steps: 80, model: { layers: 1, width: 8, heads: 1 } }, context);
+    for (let target = stepsPerRound; target <= 80; target += stepsPerRound)
+      await session.advance({ target, steps: 80 }, context);
+    session.dispose();
+    return count;
+  }
+  expect([await evaluations(1), await evaluations(80)]).toEqual([21, 21]);
 });

@@ -105,7 +105,7 @@ async function stepsAlone({ normlab, lab }, steps: number) {
 /** From the click to the result, with monitors and charts, against the same steps in a bare worker of that browser. */
 function raceAgainstSteps(report: Report, origin: string) {
   return inNewBrowser(`${origin}/embed.html?view=train&runs=pre${shortened}`, async (page, browser) => {
-    const steps = await page.$eval("norm-lab", (element) => element.settings.steps);
+    const steps = await page.$eval("norm-lab", (element) => Number(element.settings.steps));
     const run = await moduleInWorker(browser, origin);
     await page.bringToFront();
     const contenders = { race: () => secondsToResult(page), steps: () => run(stepsAlone, steps) };

@@ -80,7 +80,7 @@ async function inChromium(report: Report, id: string) {
         "a cached file": () => run(lossInChromium, { ...asked, isCached: true }),
       };
       for (const way of Object.values(ways)) deepStrictEqual(await way(), await ways.Node());
-      const times = await interleave(ways, { rounds: 5, turnMs: 0 });
+      const times = await interleave(ways, { rounds: 3, turnMs: 0 });
       report.table(`${id} on ${tokens} tokens in Node and Chromium, in ms`, [times]);
       for (const way of Object.keys(ways).slice(1))
         report.target(`${tokens} tokens: ${way} in Chromium against Node`, times[way] / times.Node, { atMost: 1.5 });

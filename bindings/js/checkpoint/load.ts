@@ -7,7 +7,7 @@ import { createFrozenModel } from "./frozen-model.ts";
 import { openCheckpoint } from "./open.ts";
 import { areCopies, feed, LOADED_BYTES, spansOf } from "./pieces.ts";
 import { pretrainedModel } from "./pretrained-model.ts";
-import { twoRooms } from "./rooms.ts";
+import { createRooms } from "./rooms.ts";
 import { settings } from "./settings.ts";
 import { shardIndex } from "./shard-index.ts";
 import { sources } from "./source.ts";
@@ -51,7 +51,7 @@ export async function loadCheckpoint(core: Core, options: unknown): Promise<Pret
     const engine = model.use(operation);
     await feed(
       spans.values(),
-      twoRooms(core, operation),
+      createRooms(core, operation),
       (piece) => unwrap(operation, engine.writePiece(piece.parameter, piece)),
       ({ ownBytes }) => report(ownBytes),
     );

@@ -1,7 +1,7 @@
 import type { CorePiece, NonFinite } from "../engine/core.ts";
 import { refuse } from "../schema.ts";
 import type { TensorRule } from "./families/family.ts";
-import type { Rooms } from "./rooms.ts";
+import type { Room, Rooms } from "./rooms.ts";
 import { quote, type StoredTensor } from "./safetensors.ts";
 
 const DTYPES = ["F32", "F16", "BF16", "F64"];
@@ -11,6 +11,9 @@ const TILE_ROWS = 24;
 export const LOADED_BYTES = 2 ** 21;
 /** A streamed piece is multiplied at once, which goes faster on more rows. */
 export const STREAMED_BYTES = 2 ** 22;
+
+/** A browser takes long to begin each read, so several are under way at once. */
+const READS_AHEAD = 3;
 
 export interface Transfer extends TensorRule {
   tensor: StoredTensor;
@@ -95,34 +98,52 @@ function refuseNonFinite({ tensor, start, columns, rows, end }: Span, { index, v
   refuse(tensor.source.place, `holds ${value} in tensor ${quote(tensor.name)} at [${position.join(", ")}]`, "format");
 }
 
-/** Reads the spans in turn, each while the one before is in use, and hands them to the engine. */
+/** One read, and the spans that lie side by side in its rows. */
+interface Reading<S> {
+  spans: S[];
+  bytes: Promise<Uint8Array>;
+  room: Room | undefined;
+}
+
+/** Hands the spans to the engine in turn, and reads the next ones meanwhile. */
 export async function feed<S extends Span>(
   spans: Iterator<S, undefined>,
   rooms: Rooms,
   take: (piece: S & CorePiece) => NonFinite | undefined,
   afterEach: (span: Span) => Promise<void>,
 ): Promise<void> {
-  const read = ({ tensor, start, end }: Span) => {
-    const bytes = tensor.source.read(start, end, rooms.next);
-    // It may fail before anything waits for it.
-    bytes.catch(() => {});
-    return bytes;
-  };
-  let reading: Promise<Uint8Array> | undefined;
+  const ahead: Reading<S>[] = [];
+  let next = spans.next().value;
+
+  function readAhead(): void {
+    while (next && ahead.length < READS_AHEAD) {
+      const { tensor, start, end } = next;
+      const { read, fill, fillsShared = false } = tensor.source;
+      const room = fill && rooms.take(end - start, fillsShared);
+      const reading: Reading<S> = { spans: [], room, bytes: room ? fill(room, start, end) : read(start, end) };
+      // It may fail before anything waits for it.
+      reading.bytes.catch(() => {});
+      ahead.push(reading);
+      for (; next?.tensor === tensor && next.start === start && next.end === end; next = spans.next().value)
+        reading.spans.push(next);
+    }
+  }
+
   try {
-    for (let next = spans.next().value; next; ) {
-      const span: S = next;
-      const bytes = await (reading ?? read(span));
-      next = spans.next().value;
-      const isShared = next?.tensor === span.tensor && next.start === span.start && next.end === span.end;
-      reading = isShared ? Promise.resolve(bytes) : next && read(next);
-      const nonFinite = take({ ...span, bytes, address: rooms.addressOf(bytes) });
-      if (nonFinite) refuseNonFinite(span, nonFinite);
-      await afterEach(span);
+    readAhead();
+    for (let reading = ahead.shift(); reading; reading = ahead.shift()) {
+      const bytes = await reading.bytes;
+      readAhead();
+      for (const span of reading.spans) {
+        const nonFinite = take({ ...span, bytes, address: reading.room?.address });
+        if (nonFinite) refuseNonFinite(span, nonFinite);
+        await afterEach(span);
+      }
+      if (reading.room) rooms.giveBack(reading.room);
     }
   } finally {
-    // If the work ended early, the read ahead is still writing into its room.
-    await Promise.allSettled([reading]);
+    // If the work ended early, the reads ahead are still writing into their rooms.
+    await Promise.allSettled(ahead.map(({ bytes }) => bytes));
     rooms.free();
   }
 }

@@ -1,5 +1,6 @@
 import { NormlabError } from "../errors.ts";
 import { type Check, expected, listOf, type Place } from "../schema.ts";
+import { canFill, fillFrom, type Room } from "./rooms.ts";
 import type { FileHandle } from "./types.ts";
 
 const MAX_SHARDS = 1024;
@@ -9,8 +10,11 @@ export interface Source {
   /** Where the file stands in the call, for messages. */
   place: Place;
   size: number;
-  /** `room` gives bytes that the result may use, in place of new ones. */
-  read(start: number, end: number, room?: (size: number) => Uint8Array): Promise<Uint8Array>;
+  read(start: number, end: number): Promise<Uint8Array>;
+  /** Reads into the start of a room, whose bytes it may move to another buffer. Absent where `read` is as fast. */
+  fill?(room: Room, start: number, end: number): Promise<Uint8Array>;
+  /** Whether `fill` takes shared memory. */
+  fillsShared?: boolean;
 }
 
 // `instanceof` fails for values from another realm, such as an iframe's File.
@@ -30,15 +34,20 @@ function unreadable({ operation, name: path }: Place, cause?: unknown, file?: st
   return new NormlabError("format", `${operation}: ${subject} ${problem}`, { cause, operation, path, problem });
 }
 
-function createSource(place: Place, size: number, slice: Source["read"], file?: string): Source {
+type Reads = Pick<Source, "read" | "fill" | "fillsShared">;
+
+function createSource(place: Place, size: number, { read, fill, fillsShared }: Reads, file?: string): Source {
+  async function checked(reading: Promise<Uint8Array>, length: number) {
+    const bytes = await reading.catch((cause) => Promise.reject(unreadable(place, cause, file)));
+    if (bytes.length !== length) throw unreadable(place, undefined, file);
+    return bytes;
+  }
   return {
     place,
     size,
-    async read(start, end, room) {
-      const bytes = await slice(start, end, room).catch((cause) => Promise.reject(unreadable(place, cause, file)));
-      if (bytes.length !== end - start) throw unreadable(place, undefined, file);
-      return bytes;
-    },
+    read: (start, end) => checked(read(start, end), end - start),
+    fill: fill && ((room, start, end) => checked(fill(room, start, end), end - start)),
+    fillsShared,
   };
 }
 
@@ -50,24 +59,22 @@ function isFileHandle(value: unknown): value is FileHandle {
 
 async function openHandle(handle: FileHandle, place: Place): Promise<Source> {
   const { size } = await handle.stat().catch((cause) => Promise.reject(unreadable(place, cause)));
-  const fill = async (bytes: Uint8Array, start: number) =>
-    bytes.subarray(0, (await handle.read(bytes, 0, bytes.length, start)).bytesRead);
-  return createSource(place, size, (start, end, room) =>
-    fill(room?.(end - start) ?? new Uint8Array(end - start), start),
-  );
+  const fill = async ({ bytes }: Room, start: number, end: number) =>
+    bytes.subarray(0, (await handle.read(bytes, 0, end - start, start)).bytesRead);
+  const read = (start: number, end: number) => fill({ bytes: new Uint8Array(end - start) }, start, end);
+  return createSource(place, size, { read, fill, fillsShared: true });
 }
 
 export const source: Check<Source> = (value, place) => {
   const bytes = asBytes(value);
-  if (bytes) return createSource(place, bytes.length, async (start, end) => bytes.subarray(start, end));
+  if (bytes) return createSource(place, bytes.length, { read: async (start, end) => bytes.subarray(start, end) });
   if (!hasTag(value, "Blob", "File")) expected(place, "a Blob, an ArrayBuffer or a Uint8Array", value);
   const blob = value as Blob;
-  return createSource(
-    place,
-    blob.size,
-    async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
-    (blob as Partial<File>).name,
-  );
+  const reads: Reads = {
+    read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
+    fill: canFill(blob) ? (room, start, end) => fillFrom(blob.slice(start, end), room) : undefined,
+  };
+  return createSource(place, blob.size, reads, (blob as Partial<File>).name);
 };
 
 const opener: Check<() => Source | Promise<Source>> = (value, place) => {

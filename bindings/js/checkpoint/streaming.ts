@@ -2,11 +2,14 @@
 import type { Core, InspectionHandle } from "../engine/core.ts";
 import { unwrap } from "../engine/handles.ts";
 import { feed, type Span, STREAMED_BYTES, spansOf, type Transfer } from "./pieces.ts";
-import { twoRooms } from "./rooms.ts";
+import { createRooms } from "./rooms.ts";
 
 const operation = "inspectCheckpoint";
 /** About what the engine draws in one call. */
 const DRAWN_AT_A_TIME = 2 ** 20;
+
+/** GPT-2 stores q, k and v side by side. In one piece, which this allows up to GPT-2 XL, they are read once for all three. */
+const SHARED_BYTES = 2 ** 25;
 
 type Need = ReturnType<InspectionHandle["needs"]>[number];
 export type Report = (done: number, total: number) => Promise<void>;
@@ -33,7 +36,8 @@ export async function readWeights(
     // A bias that the file lacks stays 0.
     if (!transfer) return [];
     const tensor = (!rows && transfer.storedHead) || transfer.tensor;
-    return spansOf({ ...transfer, tensor }, name, STREAMED_BYTES, rows);
+    const sharesRows = transfer.parameters.length > 1 && !transfer.transposed;
+    return spansOf({ ...transfer, tensor }, name, sharesRows ? SHARED_BYTES : STREAMED_BYTES, rows);
   }
   // One need at a time, since skipping the blocks of a large model takes millions.
   function* spans(): Generator<Span & { need: number }, undefined> {
@@ -53,7 +57,7 @@ export async function readWeights(
   await report(done, total);
   await feed(
     spans(),
-    twoRooms(core, operation),
+    createRooms(core, operation),
     (piece) => {
       advanceTo(piece.need);
       return unwrap(operation, inspection.take(piece));

@@ -70,7 +70,7 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
     before.dispose();
   });
 
-  function standing(heldOutLoss?: number): Standing {
+  function standing(heldOutLoss: number): Standing {
     const { verdict, finalLoss, stuck, cannotLearn } = lab.verdict(run, { heldOutLoss });
     const overflowStep = Number.isNaN(finalLoss) ? run.history.length : null;
     return { verdict, finalLoss, overflowStep, ...(stuck && { stuck, cannotLearn }) };
@@ -104,9 +104,9 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
           if (!point.diverged) await measure(run, records, { pause, wiring });
           if (point.step >= target) break;
         }
-      // The last update is followed by no step whose loss would show that it overflowed.
       lastHeldOut = records.heldOut.at(-1) ?? lastHeldOut;
-      const hasEnded = lastHeldOut?.step === steps && !run.diverged;
+      // A held-out loss shows whether the last update overflowed. Between evaluations, the next step will show it.
+      const heldOutLoss = lastHeldOut?.step === run.history.length ? lastHeldOut.loss : 0;
       const { letterFrequencyLoss, distinctCharacters } = run.text;
       // Only the rule is wanted, which needs no evaluation.
       const { rule } = lab.verdict(run, { heldOutLoss: 0 });
@@ -114,7 +114,7 @@ function session(first: TrainingRun, text: string | undefined, lab: Lab) {
         records,
         standing: {
           ...fixed,
-          ...standing(hasEnded ? lastHeldOut?.loss : undefined),
+          ...standing(heldOutLoss),
           ...(earlierPlans.length > 0 && { earlierPlans }),
         },
         shared: { letterFrequencyLoss, distinctCharacters, vocab: run.config.vocab, rule },

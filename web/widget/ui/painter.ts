@@ -47,7 +47,8 @@ export class Repainter {
   async #loop(): Promise<void> {
     this.#busy = true;
     try {
-      await null;
+      // A run's next round goes to its workers first, so that they need not wait for the painting.
+      await (this.unfinished() && !this.#urgent ? this.#rest(0) : null);
       while (this.#wanted) {
         this.#wanted = false;
         this.#urgent = false;
