@@ -35,8 +35,9 @@ export function configOf({ batchSize: _, ...shape }: Workload): ModelConfig {
 }
 
 /** Consecutive windows of Moby-Dick, folded onto the vocabulary: real text, so that there is something to learn. */
-export function batchesOf({ context, batchSize }: Workload, count = 64): Task["batches"] {
+export function batchesOf({ context, batchSize }: Workload, most = 64): Task["batches"] {
   const tokens = Array.from(mobyDick, (character) => character.charCodeAt(0) % VOCAB);
+  const count = Math.min(most, Math.floor((tokens.length - 1) / (context * batchSize)));
   const rowsFrom = (batch: number, offset: number) =>
     Array.from({ length: batchSize }, (_, row) => {
       const start = (row * count + batch) * context + offset;
