@@ -19,7 +19,7 @@ namespace {
 /// About a millisecond, which outlasts the gaps between the loops of one step.
 constexpr int spins = 2'000'000;
 /// Work that takes longer than this is cut finer, so that a thread on a fast core can take over from a slow one.
-constexpr double longShare = 2e6;
+constexpr double longShare = 3e5;
 constexpr int dismissed = -1;
 
 /// A number that one thread waits for: first by spinning, and then asleep.
