@@ -16,10 +16,9 @@ export function asciiOnly(code: string): string {
 function packedEngines(): string {
   const read = (file: string) =>
     readFileSync(join(process.env.NORMLAB_ENGINES ?? join(root, "bindings/prebuilt"), file));
-  return JSON.stringify({
-    both: read("engines.xz").toString("base64"),
-    relaxedBytes: read("relaxed-simd.wasm").length,
-  });
+  const relaxedBytes = read("relaxed-simd.wasm").length;
+  const bytes = relaxedBytes + read("simd.wasm").length;
+  return JSON.stringify({ both: read("engines.xz").toString("base64"), bytes, relaxedBytes });
 }
 
 /** The page's half takes the module from the runtime, so that the script holds it once. */
