@@ -1,11 +1,13 @@
 // jschardet is 1 MB, for about 100 encodings. readers/encoding.ts asks it about Unicode and two code pages.
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync } from "node:zlib";
 import type { Plugin } from "vite";
 import { root } from "../run/paths.ts";
 
-const folder = join(root, "node_modules/jschardet/build/").replaceAll("\\", "/");
+/** The bundler names files by their real paths, and node_modules may be a link. */
+const folder = `${realpathSync(join(root, "node_modules/jschardet/build")).replaceAll("\\", "/")}/`;
 const imported = (path: string) => import(pathToFileURL(folder + path).href);
 const isAsked = ([name]: [string, unknown]) => /cp125[02]$/.test(name);
 
@@ -15,6 +17,7 @@ const LEFT_OUT: Record<string, string> = {
   "pipeline/structural.js":
     "computeStructuralScore = 0, computeMultibyteByteCoverage = 0, computeLeadByteDiversity = 0",
   "pipeline/to-utf8.js": "utf7DecodesWithoutError = () => false",
+  "models/langnorm.bin.js": "readBytes = 0",
   "pipeline/language.js": "fillLanguages = (data, results) => results",
   // Its rules for encodings that are nearly alike turn "mañana" into "mańana".
   "pipeline/postprocess.js": "postprocessResults = (data, results) => results",

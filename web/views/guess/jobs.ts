@@ -23,6 +23,9 @@ function carryOn(model: RewiredModel, ids: number[]): number[] {
   return written;
 }
 
+/** Not Math.hypot, whose last digit differs between browsers. */
+const lengthOf = (vector: number[]) => Math.sqrt(vector.reduce((sum, entry) => sum + entry * entry, 0));
+
 export async function guess(input: Wiring & { file: Uint8Array; words: string }, { lab }: JobContext) {
   const { config, parameters, vocabulary = [] } = await lab.loadWeights(input.file);
   const read = inAlphabet(input.words, vocabulary).slice(-config.context);
@@ -40,7 +43,7 @@ export async function guess(input: Wiring & { file: Uint8Array; words: string },
     return {
       read,
       program,
-      lengths: taps.map((tap) => Math.hypot(...(values[tap]?.data.slice(-config.width) ?? []))),
+      lengths: taps.map((tap) => lengthOf([...(values[tap]?.data.slice(-config.width) ?? [])])),
       guesses: guesses.map((each) => ({ ...each, label: labelOf(each.id) })),
       written: carryOn(model, ids).map(labelOf).join(""),
     };

@@ -41,7 +41,8 @@ const batch = { inputs: [Array.from(${literal(result.read)}, (character) => voca
 for (const { id, probability } of model.predictions(batch)[0].at(-1)) console.log(vocabulary[id], probability);
 const taps = ${literal(streamTaps(norms, layersOf(result)))};
 const { values } = model.trace(batch, { taps });
-console.log(taps.map((tap) => Math.hypot(...values[tap].data.slice(-config.width))));`;
+const lengthOf = (vector) => Math.sqrt(vector.reduce((sum, entry) => sum + entry * entry, 0));
+console.log(taps.map((tap) => lengthOf(values[tap].data.slice(-config.width))));`;
 }
 
 function table(result: Result) {
