@@ -16,7 +16,8 @@ test.each(["pre", "post"] as const)("wired as it was trained, the %s twin gives 
   expect(config.placement).toBe(trained);
   expect(guesses).toMatchObject(model.predictions(batch)[0].at(-1));
   expect(written[0]).toBe(guesses[0].label);
-  const boundaries = model.hiddenStates(batch).boundaries.map(({ data }) => Math.hypot(...data.slice(-config.width)));
+  const lengthOf = (vector) => Math.sqrt(vector.reduce((sum, entry) => sum + entry * entry, 0));
+  const boundaries = model.hiddenStates(batch).boundaries.map(({ data }) => lengthOf(data.slice(-config.width)));
   expect(lengths.filter((_, index) => index % 2 === 0)).toEqual(boundaries);
 });
 

@@ -13,6 +13,15 @@ const widget = (figure: string) => `#figure-${figure} norm-lab`;
 async function open(figure: string): Promise<Page> {
   const page = await site.open(`index.html#figure-${figure}`, PHONE);
   await ready(page, widget(figure));
+  // The reader has passed the figure above, which would otherwise grow while it is in sight and push this one away.
+  await page.$$eval(
+    "figure > norm-lab",
+    (all, own) => {
+      const shown = all.filter((each) => each.checkVisibility());
+      return shown[shown.indexOf(document.querySelector(own)) - 1]?.settled();
+    },
+    widget(figure),
+  );
   return page;
 }
 
