@@ -59,7 +59,7 @@ describe.each(chosenModels())("%s", (id) => {
   afterAll(() => rmSync(scratch, { recursive: true }));
 
   test("gives transformers' token ids, on accents, CJK and emoji too", async () => {
-    const { encode } = await lab.loadTokenizer({
+    const { encode } = await (await load()).loadTokenizer({
       tokenizer: read("tokenizer.json"),
       config: read("tokenizer_config.json"),
     });
