@@ -27,9 +27,9 @@ const LEFT_OUT: Record<string, string> = {
   "pipeline/magic.js": "detectMagic = () => null",
 };
 
-const packed = (bytes: Uint8Array) => `"${deflateSync(bytes, { level: 9 }).toString("base64")}"`;
 const inflating = (bytes: Uint8Array) => `import { unzlibSync } from "fflate";
-const inflated = () => unzlibSync(Uint8Array.from(atob(${packed(bytes)}), (character) => character.charCodeAt(0)));`;
+import { fromBase64 } from ${JSON.stringify(join(root, "bindings/js/engine/from-base64.ts"))};
+export const readBytes = () => unzlibSync(fromBase64("${deflateSync(bytes, { level: 9 }).toString("base64")}"));`;
 
 /** For each language, how often each pair of bytes occurs. */
 async function statistics(): Promise<{ tables: [string, Uint8Array][]; norms: [string, number][] }> {
@@ -39,8 +39,7 @@ async function statistics(): Promise<{ tables: [string, Uint8Array][]; norms: [s
 }
 
 const TRIMMED: Record<string, () => Promise<string>> = {
-  "models/models.bin.js": async () =>
-    `${inflating(Buffer.concat((await statistics()).tables.map(([, table]) => table)))} export { inflated as readBytes };`,
+  "models/models.bin.js": async () => inflating(Buffer.concat((await statistics()).tables.map(([, table]) => table))),
   "models/_format.js": async () => `export const MODELS_MAGIC = 0, langnormFromTable = 0, parseLangnormBin = 0;
 const norms = ${JSON.stringify((await statistics()).norms)};
 export const parseModelsBin = (bytes) =>
@@ -50,7 +49,7 @@ export const parseModelsBin = (bytes) =>
     const { tables } = await statistics();
     const weights: Uint8Array = (await imported("models/idf.bin.js")).readBytes();
     const kept = weights.map((weight, pair) => (tables.some(([, table]) => table[pair]) ? weight : 1));
-    return `${inflating(kept)} export { inflated as readBytes };`;
+    return inflating(kept);
   },
   "pipeline/_byte-decode-tables.js": async () => {
     const tables = Object.entries((await imported("pipeline/_byte-decode-tables.js")).BYTE_DECODE_TABLES);
