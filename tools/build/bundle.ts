@@ -13,7 +13,7 @@ export interface BundleOptions {
 }
 
 /** Safari 15 cannot run the widget, but it must be able to parse the script in order to say so. */
-const TARGETS = ["es2022", "safari15"];
+const TARGETS = ["es2022", "safari16"];
 
 const LICENCES = "licences.json";
 
