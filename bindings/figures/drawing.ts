@@ -1,4 +1,4 @@
-// Drawing in Node. Lit and Plot need a global DOM, so that happens on a worker, which the caller's program never sees.
+// Drawing in Node. Lit needs a global DOM, so that happens on a worker, which the caller's program never sees.
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { CatalogueEntry } from "normlab";

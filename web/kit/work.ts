@@ -3,7 +3,7 @@ import type { Lab } from "normlab";
 /**
  * Every export of a jobs.ts under web/ is a job: `(input, context) => output`, run beside an engine in a worker.
  * Inputs, updates and outputs are structured clones, so typed arrays, Blobs and Files pass. The page's side imports
- * only the file's types, and a jobs.ts imports nothing of Lit, Plot or the DOM, so each library is bundled once.
+ * only the file's types, and a jobs.ts imports nothing of Lit, the charts or the DOM, so each library is bundled once.
  */
 export interface JobContext<Update = never> {
   lab: Lab;

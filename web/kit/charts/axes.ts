@@ -1,8 +1,7 @@
-import * as Plot from "@observablehq/plot";
 import { extent, ticks } from "d3-array";
 import { textWidth } from "./drawing.ts";
 import { formatTick } from "./format.ts";
-import { colours, type Frame } from "./theme.ts";
+import type { Frame } from "./theme.ts";
 
 export interface Axis {
   label: string;
@@ -88,20 +87,4 @@ export function resolveX(frame: Frame, axis: Axis, values: Iterable<number>): Re
 export function resolveY(frame: Frame, axis: Axis, values: Iterable<number>): ResolvedAxis {
   const held = { ...axis, min: frame.yMin ?? axis.min, max: frame.yMax ?? axis.max };
   return resolveAxis(held, values, Math.max(3, frame.height / 65), 0.05);
-}
-
-/** The scales, margins, grid and axes of the house style, to spread into `plot`'s options with further marks. */
-export function axes(x: ResolvedAxis, y: ResolvedAxis, { grid = true } = {}) {
-  const marginLeft = Math.ceil(Math.max(16, ...y.ticks.map((tick) => textWidth(y.format(tick))))) + 12;
-  const scale = (axis: ResolvedAxis): Plot.ScaleOptions => ({ type: axis.log ? "log" : "linear", domain: axis.domain });
-  const marks: Plot.Markish[] = [
-    grid ? Plot.gridY(y.ticks, { stroke: colours.grid, strokeOpacity: 1 }) : null,
-    Plot.frame({ anchor: "bottom", stroke: colours.border }),
-    // As `text`, since Plot drops some of a log axis's labels when it is given a `tickFormat`.
-    Plot.axisX(x.ticks, { text: x.format, tickSize: 4, stroke: colours.border, label: null }),
-    Plot.axisY(y.ticks, { text: y.format, tickSize: 0, tickPadding: 8, label: null }),
-    Plot.text([x.label], { frameAnchor: "bottom", lineAnchor: "top", dy: 26 }),
-    Plot.text([y.log ? `${y.label} (log scale)` : y.label], { frameAnchor: "top-left", dx: -marginLeft, dy: -24 }),
-  ];
-  return { marginTop: 28, marginRight: 16, marginBottom: 42, marginLeft, x: scale(x), y: scale(y), marks };
 }

@@ -1,11 +1,18 @@
-import * as Plot from "@observablehq/plot";
+import { interpolateRdBu, interpolateViridis, interpolateYlGnBu } from "d3-scale-chromatic";
 import { type SVGTemplateResult, svg } from "lit";
 import { type Axis, drawable, type ResolvedAxis, resolveAxis } from "./axes.ts";
 import { textWidth } from "./drawing.ts";
 
+const SCHEMES = {
+  viridis: interpolateViridis,
+  ylgnbu: interpolateYlGnBu,
+  rdbu: interpolateRdBu,
+  burd: (share: number) => interpolateRdBu(1 - share),
+};
+
 export interface ColourAxis extends Axis {
   /** "viridis" unless given. Choose one whose lightness runs one way, so that it also reads in grey. */
-  scheme?: Plot.ColorScheme;
+  scheme?: keyof typeof SCHEMES;
 }
 
 export interface ColourScale {
@@ -22,13 +29,12 @@ export function colourScale(spec: ColourAxis, values: Iterable<number>): ColourS
   const axis = resolveAxis(spec, values, 3);
   const forward = spec.log ? Math.log : Number;
   const [low, high] = [forward(axis.domain[0]), forward(axis.domain[1])];
-  const scheme = Plot.scale({ color: { type: "linear", domain: [0, 1], scheme: spec.scheme ?? "viridis" } });
-  const ramp = (share: number): string => scheme.apply(share);
+  const ramp = SCHEMES[spec.scheme ?? "viridis"];
   const shareOf = (value: number) => Math.max(0, Math.min(1, (forward(value) - low) / (high - low)));
   return { axis, ramp, shareOf, colourOf: (value) => (drawable(value, spec) ? ramp(shareOf(value)) : null) };
 }
 
-/** Plot's schemes give "#rrggbb" or "rgb(r, g, b)". */
+/** The schemes give "#rrggbb" or "rgb(r, g, b)". */
 function channels(colour: string): number[] {
   const isHex = colour.startsWith("#");
   const parts = colour.match(isHex ? /\w\w/g : /\d+/g) ?? [];

@@ -1,25 +1,5 @@
-import * as Plot from "@observablehq/plot";
 import { html, type SVGTemplateResult, svg, type TemplateResult } from "lit";
 import { colours, FONT_FAMILY, FONT_SIZE, type Frame, type SeriesStyle } from "./theme.ts";
-
-export type Chart = SVGSVGElement & Pick<Plot.Plot, "scale">;
-
-/** `Plot.plot` in the widget's theme. Titles and legends belong to the Panel and the Figure, not in `options`. */
-export function plot(frame: Frame, options: Plot.PlotOptions): Chart {
-  const chart = Plot.plot({ width: frame.width, height: frame.height, ...options, figure: false }) as Chart;
-  // Attributes, unlike Plot's own style sheet, survive a strict CSP and every editor of SVG files.
-  chart.querySelector("style")?.remove();
-  chart.removeAttribute("class");
-  chart.removeAttribute("font-family");
-  chart.setAttribute("font-size", String(FONT_SIZE));
-  chart.setAttribute("color", colours.muted);
-  // Plot names each mark for screen readers, which is not allowed without a role. The panel's summary speaks instead.
-  for (const mark of chart.querySelectorAll("[aria-label]:not([role])")) {
-    mark.setAttribute("data-mark", mark.getAttribute("aria-label") ?? "");
-    mark.removeAttribute("aria-label");
-  }
-  return chart;
-}
 
 /** The `<svg>` around a diagram that is written with Lit's `svg` templates. */
 export function drawing({ width, height }: Frame, content: SVGTemplateResult | SVGTemplateResult[]): TemplateResult {
@@ -77,9 +57,6 @@ export function wrapText(text: string, width: number, size = FONT_SIZE, weight =
   }
   return lines;
 }
-
-/** Options for `Plot.text` that keep it legible over lines. Give a `fill` too: with a stroke, Plot fills nothing. */
-export const halo = { stroke: colours.background, strokeWidth: 4, paintOrder: "stroke" };
 
 /** The text, cut short with an ellipsis if it is wider than `width`. */
 export function shorten(text: string, width: number, weight = 400): string {

@@ -1,6 +1,6 @@
 import { render, svg } from "lit";
 import type { Field } from "../result-field.ts";
-import { type Axis, axes, resolveAxis } from "./axes.ts";
+import { type Axis, resolveAxis } from "./axes.ts";
 import { imageUrl } from "./canvas.ts";
 import {
   COLOUR_BAR_HEIGHT,
@@ -10,8 +10,9 @@ import {
   colourScale,
   shadesOf,
 } from "./colour-scale.ts";
-import { type Chart, plot, pointerPosition } from "./drawing.ts";
+import { pointerPosition } from "./drawing.ts";
 import { formatNumber } from "./format.ts";
+import { type Chart, marginsFor, plot } from "./plot.ts";
 import { addReadout, overlay } from "./readout.ts";
 import { colours, type Frame } from "./theme.ts";
 
@@ -76,12 +77,15 @@ export function heatMap(frame: Frame, spec: HeatMap): Chart {
     spec.colour,
     values.flatMap((column) => Array.from(column)),
   );
-  const base = axes(x.axis, y.axis, { grid: false });
   const barHeight = COLOUR_BAR_HEIGHT + 4;
-  const chart = plot(frame, { ...base, height: frame.height + barHeight, marginBottom: base.marginBottom + barHeight });
+  const marginBottom = marginsFor(y.axis).marginBottom + barHeight;
+  const chart = plot(
+    { ...frame, height: frame.height + barHeight },
+    { x: x.axis, y: y.axis, hasGrid: false, marginBottom },
+  );
 
-  const [left, top] = [base.marginLeft, base.marginTop];
-  const [width, height] = [frame.width - left - base.marginRight, frame.height - top - base.marginBottom];
+  const { left, right, top, bottom } = chart.plane;
+  const [width, height] = [right - left, bottom - top];
   render(
     svg`<rect x=${left} y=${top} width=${width} height=${height} fill=${colours.surface} />
       <image data-mark="cells" x=${left} y=${top} width=${width} height=${height} preserveAspectRatio="none"

@@ -1,12 +1,12 @@
-import * as Plot from "@observablehq/plot";
 import { least } from "d3-array";
 import { render, svg } from "lit";
 import type { Field } from "../result-field.ts";
-import { type Axis, axes, drawable, type ResolvedAxis, resolveX, resolveY } from "./axes.ts";
-import { type Chart, halo, plot } from "./drawing.ts";
+import { type Axis, drawable, type ResolvedAxis, resolveX, resolveY } from "./axes.ts";
 import { formatNumber } from "./format.ts";
 import { directLabels } from "./line-labels.ts";
+import { bandMark, dotMarks, lineMark, ruleMark, textMark, withHalo } from "./marks.ts";
 import { addOverflowMarks, type Overflow } from "./overflow-marks.ts";
+import { type Chart, type Marks, marginsFor, type Plane, plot } from "./plot.ts";
 import { addReadout, overlay } from "./readout.ts";
 import { colours, type Frame, type SeriesStyle } from "./theme.ts";
 
@@ -39,8 +39,8 @@ export interface LineChart {
   rules?: readonly { y: number; label: string }[];
   /** Single values, drawn as rings, that the axes make room for. */
   points?: readonly { x: number; y: number; style: SeriesStyle; label?: string }[];
-  /** Further Plot marks, drawn over the lines. */
-  marks?: Plot.Markish[];
+  /** Drawn over the lines. */
+  marks?(plane: Plane): Marks;
 }
 
 const RULE_STYLE: SeriesStyle = { colour: colours.muted, width: 1 };
@@ -59,28 +59,20 @@ function toLine(series: Series, chart: LineChart): Line {
   return { ...series, points, visible: points.filter(({ y }) => !Number.isNaN(y)) };
 }
 
-function lineMarks({ points, visible, style, dots, low }: Line, y: ResolvedAxis, clip: boolean): Plot.Markish[] {
-  const { colour, dash, width = 2, opacity } = style;
+function lineMarks(plane: Plane, { points, visible, style, dots, low }: Line, y: ResolvedAxis): Marks {
   // A band that reaches zero runs off the bottom of a log axis.
-  const floor = (point: Point) => Math.max(point.low, y.domain[0]);
+  const floored = (point: Point) => ({ ...point, low: Math.max(point.low, y.domain[0]) });
   return [
-    low && Plot.areaY(points, { x: "x", y1: floor, y2: "high", fill: colour, fillOpacity: 0.14, clip }),
-    Plot.line(points, { x: "x", y: "y", stroke: colour, strokeWidth: width, strokeDasharray: dash, opacity, clip }),
-    dots || visible.length === 1 ? Plot.dot(visible, { x: "x", y: "y", r: 3, fill: colour, opacity, clip }) : null,
+    low ? bandMark(plane, points.map(floored), style.colour, 0.14) : null,
+    lineMark(plane, points, style),
+    dots || visible.length === 1 ? dotMarks(plane, visible, style) : null,
   ];
 }
 
-function addLineReadout(
-  chart: Chart,
-  lines: Line[],
-  x: ResolvedAxis,
-  quantity: string,
-  top: number,
-  bottom: number,
-): void {
-  const [toX, toY] = [chart.scale("x")?.apply, chart.scale("y")?.apply];
+function addLineReadout(chart: Chart, lines: Line[], x: ResolvedAxis, quantity: string): void {
+  const { toX, toY, top, bottom } = chart.plane;
   const named = lines.filter(({ label, points }) => label && points.length);
-  if (!toX || !toY || !named.length) return;
+  if (!named.length) return;
   addReadout(chart, (pointerX, pointerY) => {
     const distance = (point: Point) => Math.abs(toX(point.x) - pointerX);
     const nearest = (points: Point[]) => points.reduce((best, next) => (distance(next) < distance(best) ? next : best));
@@ -122,7 +114,7 @@ export function lineChart(frame: Frame, spec: LineChart): Chart {
   const { rules = [], points: extra = [] } = spec;
   const lines = spec.series.map((series) => toLine(series, spec));
   const all = lines.flatMap(({ points }) => points);
-  const rings = extra.filter((point) => drawable(point.y, spec.y));
+  const rings = extra.filter((point) => drawable(point.x, spec.x) && drawable(point.y, spec.y));
   const lows = spec.y.log ? all.map(({ y, low }) => Math.max(low, y / 3)) : all.map(({ low }) => low);
   const heights = [...all.flatMap(({ y, high }) => [y, high]), ...lows, ...[...rules, ...rings].map(({ y }) => y)];
   const positions = [...all, ...rings].map((point) => point.x);
@@ -146,34 +138,27 @@ export function lineChart(frame: Frame, spec: LineChart): Chart {
     ...rules.filter(inRange).map(({ label, y }) => ({ label, style: RULE_STYLE, end: { y }, isLine: false })),
     ...rings.filter(inRange).map(({ label = "", style, y }) => ({ label, style, end: { y }, isLine: false })),
   ].filter(({ label }) => label);
-  const base = axes(x, y);
-  const labels = directLabels(frame, labelled, base);
+  const labels = directLabels(frame, labelled, marginsFor(y));
   const empty = all.length > 0 && lines.every(({ visible, overflowAt }) => !visible.length && overflowAt == null);
   const allZero = spec.y.log && spec.series.some((series) => Array.from(series.y).includes(0));
+  const whyEmpty = allZero ? "zero: off a log scale" : "undefined here";
 
-  const chart = plot(frame, {
-    ...base,
-    ...labels.layout,
-    marks: [
-      base.marks,
-      Plot.ruleY(rules.filter(inRange), { y: "y", stroke: colours.muted, strokeOpacity: 0.55 }),
-      lines.map((line) => lineMarks(line, y, clip)),
-      rings
-        .filter(inRange)
-        .map((ring) => Plot.dot([ring], { x: "x", y: "y", r: 4, stroke: ring.style.colour, fill: colours.background })),
-      spec.marks,
-      empty
-        ? Plot.text([allZero ? "zero: off a log scale" : "undefined here"], {
-            frameAnchor: "middle",
-            fill: colours.text,
-            ...halo,
-          })
-        : null,
-    ],
-  });
-  const [toX, toY] = [chart.scale("x")?.apply, chart.scale("y")?.apply];
-  if (toX && toY) render(labels.draw(toX, toY), overlay(chart));
+  function marks(plane: Plane): Marks {
+    const { toX, toY, left, right, top, bottom } = plane;
+    const drawn = lines.map((line) => lineMarks(plane, line, y));
+    const ring = ({ x, y, style }: (typeof rings)[number]) =>
+      svg`<circle cx=${toX(x)} cy=${toY(y)} r="4" fill=${colours.background} stroke=${style.colour} stroke-width="1.5" />`;
+    return [
+      rules.filter(inRange).map(({ y }) => ruleMark(plane, y, 0.55)),
+      clip ? plane.clipped(drawn) : drawn,
+      rings.filter(inRange).map(ring),
+      spec.marks?.(plane) ?? null,
+      empty ? withHalo(textMark(whyEmpty, (left + right) / 2, (top + bottom) / 2, { colour: colours.text })) : null,
+    ];
+  }
+  const chart = plot({ ...frame, height: labels.height }, { x, y, ...labels.margins, marks });
+  render(labels.draw(chart.plane), overlay(chart));
   addOverflowMarks(chart, lines);
-  addLineReadout(chart, lines, x, spec.y.label, base.marginTop, labels.bottom);
+  addLineReadout(chart, lines, x, spec.y.label);
   return chart;
 }

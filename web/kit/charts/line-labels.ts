@@ -1,6 +1,7 @@
 import { nothing, svg } from "lit";
 import { SWATCH_WIDTH, sample, shorten, textWidth, wrapText } from "./drawing.ts";
 import { spreadLabels } from "./labels.ts";
+import type { Margins, Plane } from "./plot.ts";
 import { FONT_SIZE, type Frame, type SeriesStyle } from "./theme.ts";
 
 const LINE_HEIGHT = 14;
@@ -16,12 +17,6 @@ interface Labelled {
   end: { x?: number; y: number } | undefined;
   isLine: boolean;
   rank?: number;
-}
-
-interface Margins {
-  marginTop: number;
-  marginRight: number;
-  marginBottom: number;
 }
 
 /** Samples and labels in rows from (0, 0), wrapped to `width`. */
@@ -41,8 +36,6 @@ function legendRows(entries: readonly Labelled[], width: number) {
   });
   return { content, height: entries.length ? y + rowHeight / 2 : 0 };
 }
-
-type Scale = (value: number) => number;
 
 /** Labels beside the lines' ends. Where a few would crowd the chart, they become a legend under it. */
 export function directLabels(frame: Frame, entries: readonly Labelled[], margins: Margins) {
@@ -64,8 +57,8 @@ export function directLabels(frame: Frame, entries: readonly Labelled[], margins
   if (!isCrowd && (ragged || widest > Math.max(room, 72) || stacked > bottom - margins.marginTop + 16)) {
     const legend = legendRows(entries, frame.width);
     return {
-      layout: { height: frame.height + legend.height + 4, marginBottom: margins.marginBottom + legend.height + 4 },
-      bottom,
+      height: frame.height + legend.height + 4,
+      margins: { marginBottom: margins.marginBottom + legend.height + 4 },
       draw: () => svg`<g data-mark="labels" transform="translate(0 ${frame.height + 4})">${legend.content}</g>`,
     };
   }
@@ -73,7 +66,7 @@ export function directLabels(frame: Frame, entries: readonly Labelled[], margins
   const gap = isCrowd ? CROWDED_GAP : GAP;
   const marginRight = Math.max(margins.marginRight, Math.ceil(widest) + gap + 4);
   const left = frame.width - marginRight + gap;
-  const draw = (toX: Scale, toY: Scale) => {
+  const draw = ({ toX, toY }: Plane) => {
     const wishes = blocks.map(({ entry: { end, rank }, size }) => ({
       size,
       rank,
@@ -96,5 +89,5 @@ export function directLabels(frame: Frame, entries: readonly Labelled[], margins
     });
     return svg`<g data-mark="labels">${texts}</g>`;
   };
-  return { layout: { height, marginRight }, bottom, draw };
+  return { height, margins: { marginRight }, draw };
 }

@@ -1,7 +1,9 @@
 import { render, svg } from "lit";
-import { type Chart, halo, wrapText } from "./drawing.ts";
+import { wrapText } from "./drawing.ts";
 import { formatTick } from "./format.ts";
+import { withHalo } from "./marks.ts";
 import type { Look } from "./placements.ts";
+import type { Chart } from "./plot.ts";
 import { overlay } from "./readout.ts";
 
 const LINE_HEIGHT = 15;
@@ -17,13 +19,12 @@ export interface Overflow {
 /** A rule where each line stopped being finite. Its words start at the rule, on the side with more room. */
 export function addOverflowMarks(chart: Chart, lines: readonly (Look & Overflow)[]): void {
   const stopped = lines.filter(({ overflowAt }) => typeof overflowAt === "number");
-  const [left = 0, right = 0] = chart.scale("x")?.range ?? [];
-  const [bottom, top = 0] = chart.scale("y")?.range ?? [];
+  const { toX, left, right, top, bottom } = chart.plane;
   const named = lines.filter(({ label }) => label).length > 1;
   let row = 0;
 
   const marks = stopped.map(({ overflowAt, overflowText, style, label }) => {
-    const at = Math.max(left, Math.min(chart.scale("x")?.apply(overflowAt), right));
+    const at = Math.max(left, Math.min(toX(overflowAt ?? 0), right));
     const words = overflowText ?? `overflowed at layer ${formatTick(overflowAt ?? 0)}`;
     const [x, anchor, room] = at - left > right - at ? [at - GAP, "end", at - left] : [at + GAP, "start", right - at];
     const texts = wrapText(named ? `${label} ${words}` : words, room - GAP).map(
@@ -36,9 +37,7 @@ export function addOverflowMarks(chart: Chart, lines: readonly (Look & Overflow)
   });
   if (marks.length === 0) return;
   render(
-    svg`<g data-mark="overflow">${marks.map(({ rule }) => rule)}
-      <g stroke=${halo.stroke} stroke-width=${halo.strokeWidth} stroke-linejoin="round" paint-order="stroke"
-        >${marks.map(({ text }) => text)}</g></g>`,
+    svg`<g data-mark="overflow">${marks.map(({ rule }) => rule)}${withHalo(marks.map(({ text }) => text))}</g>`,
     overlay(chart),
   );
 }

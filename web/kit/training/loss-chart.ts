@@ -1,15 +1,15 @@
-import * as Plot from "@observablehq/plot";
 import type { Task } from "normlab";
 import {
   type Axis,
-  colours,
   type Frame,
   formatFixed,
-  halo,
   type LineChart,
   type Look,
   lineChart,
+  type Plane,
   type Series,
+  textMark,
+  withHalo,
 } from "../charts/index.ts";
 import type { Field } from "../result-field.ts";
 
@@ -115,15 +115,16 @@ export function lossAxis(losses: readonly number[], baselines: Baselines): Axis 
 function levelLines(baselines: Baselines, x: Axis): Pick<LineChart, "rules" | "marks"> {
   // Curves start high and end low, which leaves these corners free. On a log axis they come down late. One label
   // stands above the upper line and one under the lower, so that neither can be read as the other's.
-  const upper = x.log
-    ? ({ frameAnchor: "left", dx: 4, dy: -9 } as const)
-    : ({ frameAnchor: "right", dy: -19 } as const);
-  const places = [upper, { frameAnchor: "left", dx: 4, dy: 10 }] as const;
+  const labelOf = ({ toY, left, right }: Plane, { label, y }: { label: string; y: number }, isUpper: boolean) => {
+    const text = `${label}: ${formatFixed(y)}`;
+    return isUpper && !x.log
+      ? textMark(text, right, toY(y) - 19, { anchor: "end" })
+      : textMark(text, left + 4, toY(y) + (isUpper ? -9 : 10), { anchor: "start" });
+  };
   return {
     rules: levels(baselines).map(({ y }) => ({ y, label: "" })),
-    marks: levels(baselines).map(({ label, y }, index) =>
-      Plot.text([`${label}: ${formatFixed(y)}`], { y, ...places[index], clip: "frame", fill: colours.muted, ...halo }),
-    ),
+    marks: (plane) =>
+      plane.clipped(withHalo(levels(baselines).map((level, index) => labelOf(plane, level, index === 0)))),
   };
 }
 

@@ -52,9 +52,8 @@ export function withCursor(
   scrubber: Scrubber,
   { forward, back }: StepScale = { forward: Number, back: Number },
 ): Chart {
-  const x = chart.scale("x");
-  const [bottom, top] = chart.scale("y")?.range ?? [];
-  const at = x?.apply(forward(scrubber.step));
+  const { toX, top, bottom } = chart.plane;
+  const at = toX(forward(scrubber.step));
   if (!scrubber.follows && Number.isFinite(at))
     render(
       svg`<g data-mark="cursor"><path d="M${at} ${top}V${bottom}" stroke=${colours.background} stroke-width="3" />
@@ -63,7 +62,7 @@ export function withCursor(
     );
   const follow = (event: MouseEvent) => {
     const pointer = pointerPosition(event, chart);
-    if (pointer.y >= top && pointer.y <= bottom) scrubber.choose(back(x?.invert?.(pointer.x)));
+    if (pointer.y >= top && pointer.y <= bottom) scrubber.choose(back(toX.invert(pointer.x)));
   };
   // A finger that drags is scrolling the page, so it chooses by a tap alone.
   const drag = (event: PointerEvent) => event.pointerType === "mouse" && event.buttons === 1 && follow(event);

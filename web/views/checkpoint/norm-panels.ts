@@ -1,8 +1,17 @@
 // Where the norms stand, and what they have learned.
-import * as Plot from "@observablehq/plot";
 import { max } from "d3-array";
 import { svg } from "lit";
-import { drawing, halo, lineChart, placementLabel, type Series, seriesStyle } from "../../kit/charts/index.ts";
+import {
+  drawing,
+  lineChart,
+  type Marks,
+  type Plane,
+  placementLabel,
+  type Series,
+  seriesStyle,
+  textMark,
+  withHalo,
+} from "../../kit/charts/index.ts";
 import { describeCircuit } from "../../kit/circuit/describe.ts";
 import { drawCircuit } from "../../kit/circuit/draw.ts";
 import { type Layout, layOut } from "../../kit/circuit/layout.ts";
@@ -47,18 +56,9 @@ export function wiringPanels(models: Shown[]): Panel[] {
 /** The first three colours stand for placements. */
 const FIRST_COLOUR = 3;
 
-function startLabel({ label, endLabel, style, y }: Series): Plot.Markish[] {
-  if (endLabel) return [];
-  return [
-    Plot.text([[0, y[0]]], {
-      text: () => label,
-      textAnchor: "start",
-      dy: 13,
-      fill: style.colour,
-      fontWeight: 600,
-      ...halo,
-    }),
-  ];
+function startLabel({ toX, toY }: Plane, { label, endLabel, style: { colour }, y }: Series): Marks {
+  if (endLabel) return null;
+  return withHalo(textMark(label, toX(0), toY(y[0] ?? Number.NaN) + 13, { anchor: "start", colour, weight: 600 }));
 }
 
 export function gainPanels(models: Shown[], log: boolean): Panel[] {
@@ -79,12 +79,12 @@ export function gainPanels(models: Shown[], log: boolean): Panel[] {
     const { layers } = model.config;
     const format = (block: number) => (block === 0 ? "in" : block > layers ? "out" : String(block));
     const x = { label: "Block", integer: true, format, max: max(series, (line) => max(Array.from(line.x ?? []))) };
+    const marks = (plane: Plane) => series.map((line) => startLabel(plane, line));
     return {
       title: `${model.name}: the gains that its norms have learned`,
       summary: story.gainFinding(model),
       span: "half",
-      draw: (frame) =>
-        lineChart(frame, { x, y, series, rules: [{ y: 1, label: "Untrained" }], marks: series.flatMap(startLabel) }),
+      draw: (frame) => lineChart(frame, { x, y, series, rules: [{ y: 1, label: "Untrained" }], marks }),
     };
   });
 }

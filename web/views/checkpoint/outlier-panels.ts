@@ -1,7 +1,15 @@
 // What a mean hides: single tokens, and single channels.
-import * as Plot from "@observablehq/plot";
 import { sum } from "d3-array";
-import { colours, halo, lineChart, referenceStyle, type Series } from "../../kit/charts/index.ts";
+import {
+  colours,
+  lineChart,
+  type Marks,
+  type Plane,
+  referenceStyle,
+  type Series,
+  textMark,
+  withHalo,
+} from "../../kit/charts/index.ts";
 import type { Panel } from "../../kit/index.ts";
 import { layerAxis, type Shown, sharedAxis, spanOf } from "./lines.ts";
 import * as story from "./story.ts";
@@ -36,12 +44,12 @@ export function medianPanels(models: Shown[], log: boolean): Panel[] {
   }));
 }
 
-function peakLabel(model: Shown): Plot.Markish[] {
+function peakLabel({ toX, toY }: Plane, model: Shown): Marks {
   const peak = story.peakOf(model);
-  if (!peak) return [];
-  const textAnchor = peak.layer > model.config.layers / 2 ? "end" : "start";
-  const place = { x: "layer", y: () => Math.abs(peak.value), text: () => `channel ${peak.channel}`, dy: -9 };
-  return [Plot.text([peak], { ...place, textAnchor, fill: colours.text, ...halo })];
+  if (!peak) return null;
+  const anchor = peak.layer > model.config.layers / 2 ? "end" : "start";
+  const [x, y] = [toX(peak.layer), toY(Math.abs(peak.value)) - 9];
+  return withHalo(textMark(`channel ${peak.channel}`, x, y, { anchor, colour: colours.text }));
 }
 
 export function channelPanels(models: Shown[], log: boolean): Panel[] {
@@ -60,6 +68,12 @@ export function channelPanels(models: Shown[], log: boolean): Panel[] {
     title: `${model.name}: the three largest channels`,
     summary: story.channelFinding(model),
     span: spanOf(models),
-    draw: (frame) => lineChart(frame, { x: layerAxis([model]), y, series: seriesOf(model), marks: peakLabel(model) }),
+    draw: (frame) =>
+      lineChart(frame, {
+        x: layerAxis([model]),
+        y,
+        series: seriesOf(model),
+        marks: (plane) => peakLabel(plane, model),
+      }),
   }));
 }

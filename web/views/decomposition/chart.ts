@@ -1,19 +1,26 @@
-import * as Plot from "@observablehq/plot";
+import { svg } from "lit";
 import {
   addOverflowMarks,
   addReadout,
-  axes,
+  barMarks,
   type Chart,
   colourScale,
   colours,
+  dotMarks,
   drawable,
   type Frame,
   formatFixed,
   formatNumber,
+  lineMark,
+  type Marks,
+  marginsFor,
+  type Plane,
   plot,
   resolveX,
   resolveY,
+  ruleMark,
   spreadLabels,
+  textMark,
   textWidth,
 } from "../../kit/charts/index.ts";
 import { type Band, type Bar, barStride, sum } from "./bars.ts";
@@ -56,12 +63,12 @@ function endLabels({ bars, bands }: StackedBars, room: number) {
 }
 
 function addBarReadout(chart: Chart, { bars, bands }: StackedBars): void {
-  const [x, y] = [chart.scale("x"), chart.scale("y")];
-  if (!x || !y || bars.length === 0) return;
+  const { toX, toY } = chart.plane;
+  if (bars.length === 0) return;
   addReadout(chart, (pointerX, pointerY) => {
-    const distance = (bar: Bar) => Math.abs(x.apply(bar.layer) - pointerX);
+    const distance = (bar: Bar) => Math.abs(toX(bar.layer) - pointerX);
     const bar = bars.reduce((best, next) => (distance(next) < distance(best) ? next : best));
-    const height: number = y.invert?.(pointerY);
+    const height = toY.invert(pointerY);
     const band = stack(bar).find(({ from, to }) => (height - from) * (height - to) <= 0)?.band;
     const part = (index: number) => ({
       label: bands[index]?.label ?? "",
@@ -76,7 +83,7 @@ function addBarReadout(chart: Chart, { bars, bands }: StackedBars): void {
       ...[...new Set([band ?? 0, 0])].map(part),
     ].map(({ label, value }) => ({ label, value: formatNumber(value) }));
     const title = bar.layer ? `After layer ${bar.layer}` : "The input";
-    return { x: x.apply(bar.layer), y: pointerY, title, rows, pointed };
+    return { x: toX(bar.layer), y: pointerY, title, rows, pointed };
   });
 }
 
@@ -88,53 +95,40 @@ export function stackedBars(frame: Frame, spec: StackedBars): Chart {
   const x = resolveX(frame, { label: "Layer", integer: true, min: -0.6 * stride, max: layers + 0.6 * stride }, []);
   const lowest = Math.min(...segments.map(({ to }) => to));
   const y = resolveY(frame, { label: spec.yLabel, min: lowest < 0 ? undefined : 0 }, heights);
-  const base = axes(x, y);
   const { ramp } = colourScale({ label: "" }, []);
   // Viridis without its darkest and lightest ends, which would vanish on one theme or the other.
   const fill = (band: number) =>
     band === 0 ? colours["series-5"] : ramp(0.25 + (0.65 * (band - 1)) / Math.max(bands.length - 2, 1));
 
-  const [top, bottom] = [base.marginTop, frame.height - base.marginBottom];
-  const scaleY = Plot.scale({ y: { type: "linear", domain: y.domain, range: [bottom, top] } });
-  const labels = endLabels(spec, (bottom - top) / (LABEL_HEIGHT + 2)).filter((label) => drawable(label.y, {}));
-  const placed = spreadLabels(
-    labels.map((label) => ({ target: scaleY.apply(label.y), size: LABEL_HEIGHT })),
-    top - LABEL_HEIGHT,
-    bottom + LABEL_HEIGHT / 2,
-  );
-  const line = totals.map((total, layer) => [layer, drawable(total, {}) ? total : Number.NaN]);
-
-  const chart = plot(frame, {
-    ...base,
-    marginRight: Math.max(16, ...labels.map(({ text }) => textWidth(text, 12, 600) + 8)),
-    marks: [
-      base.marks,
-      Plot.rect(segments, {
-        x1: ({ layer }) => layer - 0.4 * stride,
-        x2: ({ layer }) => layer + 0.4 * stride,
-        y1: "from",
-        y2: "to",
-        fill: { value: ({ band }) => fill(band), scale: null },
-        stroke: colours.background,
-        strokeWidth: 0.5,
-        clip: true,
-      }),
-      lowest < 0 ? Plot.ruleY([0], { stroke: colours.muted }) : null,
-      Plot.line(line, { stroke: colours.background, strokeWidth: 4, clip: true }),
-      Plot.line(line, { stroke: colours.text, strokeWidth: 2, clip: true }),
-      bars.length <= 25 ? Plot.dot(bars, { x: "layer", y: "total", r: 3, fill: colours.text, clip: true }) : null,
-      labels.map(({ text, strong }, index) =>
-        Plot.text([text], {
-          y: scaleY.invert?.(placed[index]),
-          frameAnchor: "right",
-          textAnchor: "start",
-          dx: 4,
-          fill: index === 0 ? fill(0) : strong ? colours.text : colours.muted,
-          fontWeight: strong ? 600 : 400,
-        }),
-      ),
-    ],
+  const { marginTop, marginBottom } = marginsFor(y);
+  const room = (frame.height - marginTop - marginBottom) / (LABEL_HEIGHT + 2);
+  const labels = endLabels(spec, room).filter((label) => drawable(label.y, {}));
+  const line = totals.map((total, layer) => ({ x: layer, y: drawable(total, {}) ? total : Number.NaN }));
+  const dots = bars.length <= 25 ? bars.map(({ layer, total }) => ({ x: layer, y: total })) : [];
+  const rectangles = segments.map(({ layer, band, from, to }) => {
+    return { left: layer - 0.4 * stride, right: layer + 0.4 * stride, from, to, colour: fill(band) };
   });
+
+  function labelMarks({ toY, right, top, bottom }: Plane): Marks {
+    const wishes = labels.map((label) => ({ target: toY(label.y), size: LABEL_HEIGHT }));
+    const placed = spreadLabels(wishes, top - LABEL_HEIGHT, bottom + LABEL_HEIGHT / 2);
+    return labels.map(({ text, strong }, index) => {
+      const colour = index === 0 ? fill(0) : strong ? colours.text : colours.muted;
+      return textMark(text, right + 4, Number(placed[index]), { anchor: "start", colour, weight: strong ? 600 : 400 });
+    });
+  }
+  const marks = (plane: Plane) => [
+    plane.clipped([
+      svg`<g stroke=${colours.background} stroke-width="0.5">${barMarks(plane, rectangles)}</g>`,
+      lowest < 0 ? ruleMark(plane, 0) : null,
+      lineMark(plane, line, { colour: colours.background, width: 4 }),
+      lineMark(plane, line, { colour: colours.text }),
+      dotMarks(plane, dots, { colour: colours.text }),
+    ]),
+    labelMarks(plane),
+  ];
+  const marginRight = Math.max(16, ...labels.map(({ text }) => textWidth(text, 12, 600) + 8));
+  const chart = plot(frame, { x, y, marginRight, marks });
   addOverflowMarks(chart, [{ label: "", style: { colour: colours.error }, overflowAt: overflowLayer }]);
   addBarReadout(chart, spec);
   return chart;

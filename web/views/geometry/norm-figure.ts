@@ -1,6 +1,5 @@
-import * as Plot from "@observablehq/plot";
 import { cross, sort } from "d3-array";
-import { type Frame, formatFixed, formatTick, lineChart, sentences } from "../../kit/charts/index.ts";
+import { type Frame, formatFixed, formatTick, lineChart, sentences, textMark } from "../../kit/charts/index.ts";
 import { type Figure, literal, type Panel } from "../../kit/index.ts";
 import { fixedFact, tableOf } from "../../kit/numbers-shown.ts";
 import { type Field, fieldOf, unasked, worked } from "../../kit/result-field.ts";
@@ -59,9 +58,8 @@ function squeezePanel(probe: Probe, sweep: Probe[]): Panel {
         y: { label: "Entry of the output", min: -1, max: 1 },
         series: [{ label: "", style: { colour: INKS.output }, x: curve.map(({ x }) => x), y: curve.map(({ y }) => y) }],
         points,
-        marks: [
-          Plot.text(points, { x: "x", y: "y", text: (_, axis) => `x${"₁₂₃"[axis]}`, dx: -16, fill: INKS.output }),
-        ],
+        marks: ({ toX, toY }) =>
+          points.map(({ x, y, style }, axis) => textMark(`x${"₁₂₃"[axis]}`, toX(x) - 16, toY(y), style)),
       }),
   };
 }

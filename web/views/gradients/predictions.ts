@@ -1,7 +1,7 @@
 // Draws what Xiong et al. 2020 predict. Only a run with a `paperModel` meets their assumptions.
-import * as Plot from "@observablehq/plot";
 import { xiong } from "normlab";
 import {
+  bandMark,
   colours,
   formatFixed,
   layerAxis,
@@ -42,7 +42,7 @@ export function lemmaPanel(runs: LabelledRun[]): Panel {
     { label: "Predicted max", style: referenceStyle, y: layers.map(upperBound) },
     { label: "Predicted min", style: referenceStyle, y: layers.map(lowerBound) },
   ];
-  const band = { x: (layer: number) => layer, y1: lowerBound, y2: upperBound, clip: true };
+  const band = layers.map((x) => ({ x, low: lowerBound(x), high: upperBound(x) }));
   return {
     ...panel,
     title: `${panel.title}, and Lemma 2's prediction`,
@@ -52,7 +52,7 @@ export function lemmaPanel(runs: LabelledRun[]): Panel {
         x: layerAxis(run.layers),
         y: { label: "Mean square", min: 0 },
         series: [...bounds, ...layerSeries(runs, "meanSquare")],
-        marks: [Plot.areaY(layers, { ...band, fill: colours.muted, fillOpacity: 0.08 })],
+        marks: (plane) => plane.clipped(bandMark(plane, band, colours.muted, 0.08)),
       }),
   };
 }

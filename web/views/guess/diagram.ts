@@ -1,7 +1,7 @@
 // The words, their way through the model, and the guesses. The sublayers run along rows, which wrap like lines of text.
 import { range } from "d3-array";
 import { css, nothing, svg } from "lit";
-import { colours, drawing, type Frame, formatNumber, halo, placementStyle } from "../../kit/charts/index.ts";
+import { colours, drawing, type Frame, formatNumber, placementStyle } from "../../kit/charts/index.ts";
 import type { Result } from "./compute.ts";
 import type { Settings } from "./options.ts";
 
@@ -112,7 +112,7 @@ export function diagram({ width }: Frame, result: Result, settings: Settings, to
       ${isPre ? norm(fork, ROW.norm, index + 1) : norm(left + 0.73 * cell, ROW.stream, index + 1)}
       ${index === 0 ? note(left + 4, ROW.number, "length") : nothing}
       ${index === 0 ? svg`<text x=${left + 4} y=${ROW.label} font-weight="700">${lengthText(before ?? Number.NaN)}</text>` : nothing}
-      <text data-length x=${left + cell - 5} y=${ROW.number} text-anchor="end" font-weight="700" stroke=${halo.stroke}
+      <text data-length x=${left + cell - 5} y=${ROW.number} text-anchor="end" font-weight="700" stroke=${colours.background}
         stroke-width="3" paint-order="stroke">${lengthText(after)}</text>
     </g>`;
   });

@@ -1,17 +1,16 @@
-import * as Plot from "@observablehq/plot";
+import { svg } from "lit";
 import type { Histogram } from "normlab";
-import { axes, type Chart, type Frame, plot, resolveX, resolveY } from "../../kit/charts/index.ts";
+import { barMarks, type Chart, type Frame, plot, resolveX, resolveY } from "../../kit/charts/index.ts";
 
 export function histogramChart(frame: Frame, { edges, counts }: Histogram, colour: string, label: string): Chart {
-  const bins = counts.map((count, index) => ({ count, from: edges[index], to: edges[index + 1] }));
+  const bars = counts.map((to, bin) => ({
+    left: Number(edges[bin]),
+    right: Number(edges[bin + 1]),
+    from: 0,
+    to,
+    colour,
+  }));
   const x = resolveX(frame, { label }, edges);
   const y = resolveY(frame, { label: "Count", min: 0, integer: true }, counts);
-  const base = axes(x, y);
-  return plot(frame, {
-    ...base,
-    marks: [
-      base.marks,
-      Plot.rectY(bins, { x1: "from", x2: "to", y: "count", fill: colour, shapeRendering: "crispEdges" }),
-    ],
-  });
+  return plot(frame, { x, y, marks: (plane) => svg`<g shape-rendering="crispEdges">${barMarks(plane, bars)}</g>` });
 }

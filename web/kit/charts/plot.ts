@@ -1,0 +1,82 @@
+// A chart's two axes in the house style, and the rectangle between them on which its marks are drawn.
+import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { html, nothing, render, type SVGTemplateResult, svg } from "lit";
+import type { ResolvedAxis } from "./axes.ts";
+import { textWidth } from "./drawing.ts";
+import { colours, FONT_SIZE, type Frame } from "./theme.ts";
+
+export interface Margins {
+  marginTop: number;
+  marginRight: number;
+  marginBottom: number;
+  marginLeft: number;
+}
+
+export type Scale = ScaleContinuousNumeric<number, number>;
+
+/** The scales from values to pixels, and the edges in pixels. */
+export interface Plane {
+  toX: Scale;
+  toY: Scale;
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+  /** Cuts marks off at the edges. */
+  clipped(marks: Marks): Marks;
+}
+
+export type Marks = SVGTemplateResult | null | readonly Marks[];
+
+export type Chart = SVGSVGElement & { plane: Plane };
+
+/** With room for the labels of y's ticks. */
+export function marginsFor(y: ResolvedAxis): Margins {
+  const marginLeft = Math.ceil(Math.max(16, ...y.ticks.map((tick) => textWidth(y.format(tick))))) + 12;
+  return { marginTop: 28, marginRight: 16, marginBottom: 42, marginLeft };
+}
+
+const scaleOf = ({ log, domain }: ResolvedAxis, range: number[]): Scale =>
+  log ? scaleLog(domain, range) : scaleLinear(domain, range);
+
+function axisMarks(x: ResolvedAxis, y: ResolvedAxis, { toX, toY, left, right, top, bottom }: Plane, hasGrid: boolean) {
+  const grid = y.ticks.map((tick) => `M${left} ${toY(tick)}H${right}`).join("");
+  const ticks = x.ticks.map((tick) => `M${toX(tick)} ${bottom}v4`).join("");
+  const xLabels = x.ticks.map((tick) => svg`<text x=${toX(tick)} y=${bottom + 9} dy="0.71em">${x.format(tick)}</text>`);
+  const yLabels = y.ticks.map((tick) => svg`<text x=${left - 8} y=${toY(tick)} dy="0.32em">${y.format(tick)}</text>`);
+  return svg`${hasGrid ? svg`<path d=${grid} stroke=${colours.grid} />` : nothing}
+    <path d="M${left - 0.5} ${bottom}H${right + 0.5}${ticks}" stroke=${colours.border} />
+    <g font-variant="tabular-nums">${xLabels}<g text-anchor="end">${yLabels}</g></g>
+    <text x=${(left + right) / 2} y=${bottom + 26} dy="0.71em">${x.label}</text>
+    <text y=${top - 24} dy="0.71em" text-anchor="start">${y.log ? `${y.label} (log scale)` : y.label}</text>`;
+}
+
+/** An exported file holds several charts, each with a clip path of its own. */
+let chartsDrawn = 0;
+
+export interface Plot extends Partial<Margins> {
+  x: ResolvedAxis;
+  y: ResolvedAxis;
+  /** True unless given. */
+  hasGrid?: boolean;
+  marks?(plane: Plane): Marks;
+}
+
+/** Titles and legends belong to the Panel and the Figure. */
+export function plot({ width, height }: Frame, { x, y, hasGrid = true, marks, ...given }: Plot): Chart {
+  const { marginLeft: left, marginTop: top, marginRight, marginBottom } = { ...marginsFor(y), ...given };
+  const [right, bottom] = [width - marginRight, height - marginBottom];
+  const id = `normlab-plane-${++chartsDrawn}`;
+  const clipped = (inside: Marks) => svg`<g clip-path="url(#${id})">${inside}</g>`;
+  const plane = { toX: scaleOf(x, [left, right]), toY: scaleOf(y, [bottom, top]), left, right, top, bottom, clipped };
+  // Half a pixel puts a thin line on one row of pixels.
+  const content = svg`<clipPath id=${id}><rect x=${left} y=${top} width=${right - left} height=${bottom - top} /></clipPath>
+    <g transform="translate(0.5 0.5)">${axisMarks(x, y, plane, hasGrid)}${marks?.(plane)}</g>`;
+  const holder = document.createElement("div");
+  render(
+    html`<svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" font-size=${FONT_SIZE}
+      text-anchor="middle" fill=${colours.muted}>${content}</svg>`,
+    holder,
+  );
+  return Object.assign(holder.firstElementChild as SVGSVGElement, { plane });
+}
