@@ -2,8 +2,15 @@ import { findings } from "normlab";
 import { describe, expect, test } from "vitest";
 import { rowsOf } from "../../bindings/js/study/rows.ts";
 import { dataError, holm, mean, pairedDifference } from "../../bindings/js/study/statistics.ts";
+import { criticalT, twoSidedP } from "../../bindings/js/study/student.ts";
 import { simd as lab } from "./engines.ts";
 import fixture from "./fixtures/statistics.json";
+
+test.each(fixture.student)("the t distribution with $freedom degrees is SciPy's", ({ freedom, critical, ps }) => {
+  expect(criticalT(0.05, freedom)).toBeCloseTo(critical, 11);
+  for (const [t, p] of ps) expect(twoSidedP(-t, freedom) / p).toBeCloseTo(1, 10);
+  expect([0, Number.POSITIVE_INFINITY, Number.NaN].map((t) => twoSidedP(t, freedom))).toEqual([1, 0, Number.NaN]);
+});
 
 test("paired intervals and p-values are SciPy's", () => {
   for (const { losses, baseline, low, high, p } of fixture.paired) {

@@ -1,6 +1,5 @@
 // Comparisons of runs that share their seeds.
-import tBelow from "@stdlib/stats-base-dists-t-cdf";
-import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import { criticalT, twoSidedP } from "./student.ts";
 
 export const SIGNIFICANCE = 0.05;
 
@@ -32,9 +31,9 @@ export function pairedDifference(losses: readonly number[], baseline: readonly n
   const freedom = differences.length - 1;
   const difference = mean(differences);
   const standardError = Math.sqrt(variance(differences) / differences.length);
-  const reach = tQuantile(1 - SIGNIFICANCE / 2, freedom) * standardError;
+  const reach = criticalT(SIGNIFICANCE, freedom) * standardError;
   // Two wirings that are one function would give 0 / 0.
-  const p = difference === 0 ? 1 : 2 * tBelow(-Math.abs(difference / standardError), freedom);
+  const p = difference === 0 ? 1 : twoSidedP(difference / standardError, freedom);
   return { difference, low: difference - reach, high: difference + reach, standardError, p };
 }
 
