@@ -1,5 +1,5 @@
 // jschardet is 1 MB, for about 100 encodings. readers/encoding.ts asks it about Unicode and two code pages.
-import { realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync } from "node:zlib";
@@ -9,6 +9,7 @@ import { root } from "../run/paths.ts";
 /** The bundler names files by their real paths, and node_modules may be a link. */
 const folder = `${realpathSync(join(root, "node_modules/jschardet/build")).replaceAll("\\", "/")}/`;
 const imported = (path: string) => import(pathToFileURL(folder + path).href);
+const PAIRS = 2 ** 16;
 const isAsked = ([name]: [string, unknown]) => /cp125[02]$/.test(name);
 
 /** Stages of the library that serve other encodings, each with what it does when it finds nothing. */
@@ -17,6 +18,7 @@ const LEFT_OUT: Record<string, string> = {
   "pipeline/structural.js":
     "computeStructuralScore = 0, computeMultibyteByteCoverage = 0, computeLeadByteDiversity = 0",
   "pipeline/to-utf8.js": "utf7DecodesWithoutError = () => false",
+  "codecs-lookup.js": "codecsLookup = () => null",
   "models/langnorm.bin.js": "readBytes = 0",
   "pipeline/language.js": "fillLanguages = (data, results) => results",
   // Its rules for encodings that are nearly alike turn "mañana" into "mańana".
@@ -38,19 +40,33 @@ async function statistics(): Promise<{ tables: [string, Uint8Array][]; norms: [s
   return { tables: [...models].filter(isAsked), norms: [...norms].filter(isAsked) };
 }
 
+/** Few of the pairs occur at all, and one pair is about as common in each language: by pair, they pack to two thirds. */
+async function packedStatistics(): Promise<Uint8Array> {
+  const { tables } = await statistics();
+  const weights: Uint8Array = (await imported("models/idf.bin.js")).readBytes();
+  const counts = (pair: number) => tables.map(([, table]) => table[pair] as number);
+  const kept = weights.map((weight, pair) => (counts(pair).some(Boolean) ? weight : 0));
+  return Uint8Array.from([...kept, ...[...kept.keys()].filter((pair) => kept[pair]).flatMap(counts)]);
+}
+
 const TRIMMED: Record<string, () => Promise<string>> = {
-  "models/models.bin.js": async () => inflating(Buffer.concat((await statistics()).tables.map(([, table]) => table))),
+  "models/models.bin.js": async () => inflating(await packedStatistics()),
   "models/_format.js": async () => `export const MODELS_MAGIC = 0, langnormFromTable = 0, parseLangnormBin = 0;
 const norms = ${JSON.stringify((await statistics()).norms)};
-export const parseModelsBin = (bytes) =>
-  ({ norms: new Map(norms), models: new Map(norms.map(([name], index) => [name, bytes.subarray(index << 16)])) });`,
+export function parseModelsBin(bytes) {
+  const models = new Map(norms.map(([name]) => [name, new Uint8Array(${PAIRS})]));
+  for (let pair = 0, next = ${PAIRS}; pair < ${PAIRS}; pair++)
+    if (bytes[pair]) for (const table of models.values()) table[pair] = bytes[next++];
+  return { norms: new Map(norms), models };
+}`,
   // The weight of a pair that no table counts scales all scores alike.
-  "models/idf.bin.js": async () => {
-    const { tables } = await statistics();
-    const weights: Uint8Array = (await imported("models/idf.bin.js")).readBytes();
-    const kept = weights.map((weight, pair) => (tables.some(([, table]) => table[pair]) ? weight : 1));
-    return inflating(kept);
-  },
+  "models/idf.bin.js": async () => `import { readBytes as packed } from "./models.bin.js";
+export const readBytes = () => packed().subarray(0, ${PAIRS}).map((weight) => weight || 1);`,
+  "registry.js": async () =>
+    readFileSync(`${folder}registry.js`, "utf8").replace(
+      /^ +Object\.freeze\(\{ name: "(?!ascii|utf-|cp125[02]).*/gm,
+      "",
+    ),
   "pipeline/_byte-decode-tables.js": async () => {
     const tables = Object.entries((await imported("pipeline/_byte-decode-tables.js")).BYTE_DECODE_TABLES);
     return `export const CATEGORY_NAMES = [], CAT_BASE = 0, BYTE_DECODE_TABLES = ${JSON.stringify(Object.fromEntries(tables.filter(isAsked)))};`;
