@@ -64,13 +64,25 @@ export function resolveAxis(axis: Axis, values: Iterable<number>, tickCount: num
   return { ...axis, domain, ticks: [...marked], format: axis.format ?? formatTick };
 }
 
+export interface Scale {
+  (value: number): number;
+  invert(place: number): number;
+}
+
+/** From an axis's values to places between `start` and `end`. */
+export function scaleOf({ domain, log }: ResolvedAxis, start: number, end: number): Scale {
+  const [forward, back] = log ? [Math.log, Math.exp] : [Number, Number];
+  const [low, span] = [forward(domain[0]), forward(domain[1]) - forward(domain[0])];
+  const invert = (place: number) => back(low + ((place - start) / (end - start)) * span);
+  return Object.assign((value: number) => start + ((forward(value) - low) / span) * (end - start), { invert });
+}
+
 /** Leaves out each tick whose label would run into the one before it. */
-function ticksWithRoom({ ticks, domain, log, format }: ResolvedAxis, length: number): number[] {
-  const forward = log ? Math.log : Number;
-  const pixelsPerUnit = length / (forward(domain[1]) - forward(domain[0]));
+function ticksWithRoom(axis: ResolvedAxis, length: number): number[] {
+  const placeOf = scaleOf(axis, 0, length);
   let taken = Number.NEGATIVE_INFINITY;
-  return ticks.filter((tick) => {
-    const [centre, half] = [forward(tick) * pixelsPerUnit, textWidth(format(tick)) / 2];
+  return axis.ticks.filter((tick) => {
+    const [centre, half] = [placeOf(tick), textWidth(axis.format(tick)) / 2];
     if (centre - half < taken + 2) return false;
     taken = centre + half;
     return true;

@@ -1,6 +1,6 @@
 import { interpolateRdBu, interpolateViridis, interpolateYlGnBu } from "d3-scale-chromatic";
 import { type SVGTemplateResult, svg } from "lit";
-import { type Axis, drawable, type ResolvedAxis, resolveAxis } from "./axes.ts";
+import { type Axis, drawable, type ResolvedAxis, resolveAxis, scaleOf } from "./axes.ts";
 import { textWidth } from "./drawing.ts";
 
 const SCHEMES = {
@@ -27,10 +27,9 @@ export interface ColourScale {
 /** Give panels that are compared the same `min` and `max`. */
 export function colourScale(spec: ColourAxis, values: Iterable<number>): ColourScale {
   const axis = resolveAxis(spec, values, 3);
-  const forward = spec.log ? Math.log : Number;
-  const [low, high] = [forward(axis.domain[0]), forward(axis.domain[1])];
+  const placeOf = scaleOf(axis, 0, 1);
   const ramp = SCHEMES[spec.scheme ?? "viridis"];
-  const shareOf = (value: number) => Math.max(0, Math.min(1, (forward(value) - low) / (high - low)));
+  const shareOf = (value: number) => Math.max(0, Math.min(1, placeOf(value)));
   return { axis, ramp, shareOf, colourOf: (value) => (drawable(value, spec) ? ramp(shareOf(value)) : null) };
 }
 

@@ -1,7 +1,6 @@
 // A chart's two axes in the house style, and the rectangle between them on which its marks are drawn.
-import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { html, nothing, render, type SVGTemplateResult, svg } from "lit";
-import type { ResolvedAxis } from "./axes.ts";
+import { type ResolvedAxis, type Scale, scaleOf } from "./axes.ts";
 import { textWidth } from "./drawing.ts";
 import { colours, FONT_SIZE, type Frame } from "./theme.ts";
 
@@ -11,8 +10,6 @@ export interface Margins {
   marginBottom: number;
   marginLeft: number;
 }
-
-export type Scale = ScaleContinuousNumeric<number, number>;
 
 /** The scales from values to pixels, and the edges in pixels. */
 export interface Plane {
@@ -35,9 +32,6 @@ export function marginsFor(y: ResolvedAxis): Margins {
   const marginLeft = Math.ceil(Math.max(16, ...y.ticks.map((tick) => textWidth(y.format(tick))))) + 12;
   return { marginTop: 28, marginRight: 16, marginBottom: 42, marginLeft };
 }
-
-const scaleOf = ({ log, domain }: ResolvedAxis, range: number[]): Scale =>
-  log ? scaleLog(domain, range) : scaleLinear(domain, range);
 
 function axisMarks(x: ResolvedAxis, y: ResolvedAxis, { toX, toY, left, right, top, bottom }: Plane, hasGrid: boolean) {
   const grid = y.ticks.map((tick) => `M${left} ${toY(tick)}H${right}`).join("");
@@ -68,7 +62,7 @@ export function plot({ width, height }: Frame, { x, y, hasGrid = true, marks, ..
   const [right, bottom] = [width - marginRight, height - marginBottom];
   const id = `normlab-plane-${++chartsDrawn}`;
   const clipped = (inside: Marks) => svg`<g clip-path="url(#${id})">${inside}</g>`;
-  const plane = { toX: scaleOf(x, [left, right]), toY: scaleOf(y, [bottom, top]), left, right, top, bottom, clipped };
+  const plane = { toX: scaleOf(x, left, right), toY: scaleOf(y, bottom, top), left, right, top, bottom, clipped };
   // Half a pixel puts a thin line on one row of pixels.
   const content = svg`<clipPath id=${id}><rect x=${left} y=${top} width=${right - left} height=${bottom - top} /></clipPath>
     <g transform="translate(0.5 0.5)">${axisMarks(x, y, plane, hasGrid)}${marks?.(plane)}</g>`;

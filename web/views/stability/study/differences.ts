@@ -8,6 +8,7 @@ import {
   type Look,
   plural,
   resolveX,
+  scaleOf,
   shorten,
   textWidth,
 } from "../../../kit/charts/index.ts";
@@ -43,7 +44,7 @@ function chart(frame: Frame, rivals: Rival[], study: StudyResult) {
   const right = isWide ? numbersEnd - widest(rows.map((row) => inWords(row, study))) - 16 : numbersEnd;
   const ends = [0, ...rows.flatMap(({ low, high }) => [low, high])];
   const x = resolveX({ ...frame, width: right - left + 60 }, { label: "" }, ends);
-  const toX = (value: number) => left + 6 + ((value - x.domain[0]) / (x.domain[1] - x.domain[0])) * (right - left - 12);
+  const toX = scaleOf(x, left + 6, right - 6);
   const head = isWide ? 0 : ROW;
   const block = head + study.layers.length * ROW + GAP;
   const bottom = rivals.length * block;
