@@ -21,10 +21,22 @@ function packedEngines(): string {
   return JSON.stringify({ both: read("engines.xz").toString("base64"), bytes, relaxedBytes });
 }
 
-/** The page's half takes the module from the runtime, so that the script holds it once. */
-const moduleFromRuntime: Plugin = {
+/** The page's half takes these from the runtime, so that the script holds them once. */
+const FROM_RUNTIME = { normlab: "normlabModule", papaparse: "normlabPapa" };
+
+const fromRuntime: Plugin = {
   ...externalModule("normlab"),
-  outputOptions: (options) => ({ ...options, globals: { normlab: "normlabModule" } }),
+  options: (options) => ({ ...options, external: ["papaparse"] }),
+  outputOptions: (options) => ({ ...options, globals: FROM_RUNTIME }),
+};
+
+/** The package makes all of its 40 colour schemes as it loads, and a bundler cannot tell that it may drop those. */
+const usedSchemesOnly: Plugin = {
+  name: "normlab-used-schemes-only",
+  transform: {
+    filter: { id: /d3-scale-chromatic/ },
+    handler: (code) => code.replace(/^var (\S+) = ([^;]*);$/gm, "var $1 = /* @__PURE__ */ (() => $2)();"),
+  },
 };
 
 /**
@@ -44,7 +56,11 @@ export async function buildWidget(): Promise<void> {
     }),
     bundle("web/widget/main.ts", {
       format: "iife",
-      plugins: [moduleFromRuntime, substitute("web/views/guess/model-files.ts", "tools/build/fetched-models.ts")],
+      plugins: [
+        fromRuntime,
+        usedSchemesOnly,
+        substitute("web/views/guess/model-files.ts", "tools/build/fetched-models.ts"),
+      ],
       define: { NORMLAB_BASE_URL: JSON.stringify(process.env.NORMLAB_BASE_URL ?? "") },
     }),
   ]);
@@ -61,7 +77,7 @@ if (bundled.isTooOld()) return bundled.defineRefusal();
 ${runtimeFunction}
 const enginesJson = ${JSON.stringify(packedEngines())};
 const normlabScriptUrl = /.*\\/normlab-widget\\.js(?=[?#]|$)/.exec(document.currentScript?.src ?? "")?.[0] ?? "";
-const { normlab: normlabModule, jobs: normlabJobs } = normlabRuntime(JSON.parse(enginesJson), normlabScriptUrl);
+const { normlab: normlabModule, Papa: normlabPapa, jobs: normlabJobs } = normlabRuntime(JSON.parse(enginesJson), normlabScriptUrl);
 function normlabWorkerSource() {
   return "const runtime = (" + ${workerSource} + ")(" + enginesJson + ", " + JSON.stringify(normlabScriptUrl) + "); runtime.serve(runtime.jobs);";
 }

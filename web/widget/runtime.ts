@@ -2,6 +2,7 @@
 import type { Jobs } from "../workers/thread.ts";
 
 export * as normlab from "normlab";
+export { default as Papa } from "papaparse";
 export { serve } from "../workers/serve.ts";
 
 const files = import.meta.glob<Jobs>(["../kit/*/jobs.ts", "../views/*/jobs.ts"], { eager: true });
