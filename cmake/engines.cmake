@@ -1,6 +1,6 @@
 # The two engines differ only in their kernels, so everything else is compiled once for both.
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
-file(GLOB cold_sources CONFIGURE_DEPENDS bindings/embind/*.cpp src/wiring/*.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS bindings/embind/*.cpp src/wiring/*.cpp src/experiments/*.cpp)
 set(shared_sources ${core_sources})
 list(REMOVE_ITEM shared_sources ${kernel_sources} ${cold_sources})
 set_source_files_properties(src/graph/runner.cpp PROPERTIES

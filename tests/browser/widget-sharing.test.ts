@@ -231,8 +231,7 @@ test("in a sandbox under the documented policy it reports its height, and shows 
   }
 });
 
-// The script is over its budget, and docs/performance.md says by what. Drop `fails` once it is within it.
-test.fails("the script is within 700 KB, gzipped", () => {
+test("the script is within 700 KB, gzipped", () => {
   expect(gzipSync(readFileSync(join(siteFolder, "normlab-widget.js"))).length).toBeLessThanOrEqual(700_000);
 });
 
