@@ -1,5 +1,5 @@
 // The lesson's causes, each tested by changing one thing. race.test.ts holds the race itself.
-import { mean, median } from "d3-array";
+import { mean, median, pairs, range, sum } from "d3-array";
 import { defaultText as text } from "normlab";
 import { describe, expect, test } from "vitest";
 import { relaxedSimd as lab } from "../api/engines.ts";
@@ -18,6 +18,18 @@ async function train(seed: number, model: object, options: object) {
   const heldOutLoss = run.evaluate();
   return { monitors, heldOutLoss, learns: heldOutLoss < lab.verdict(run).learningBelow };
 }
+
+const dot = (a, b) => sum(a, (each: number, at) => each * b[at]);
+const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
+
+/** The mean over all tokens, in each token's place. */
+function sharedPart({ data, shape }) {
+  const width = shape.at(-1);
+  const means = range(width).map((entry) => mean(range(entry, data.length, width), (at) => data[at]));
+  return data.map((_, at) => means[at % width]);
+}
+
+const ownPart = (tensor) => sharedPart(tensor).map((shared, at) => tensor.data[at] - shared);
 
 const lastOverFirst = (values: number[]) => values.at(-1) / values[0];
 /** The median over the last twenty steps of the last block's reading over the first block's. */
@@ -62,25 +74,37 @@ describe("post-norm's gradient falls towards the first of 6 layers, as Xiong et 
 });
 
 describe.each(SEEDS)("seed %i", (seed) => {
-  test("training lengthens post-norm's updates, and turns them towards the stream", async () => {
-    using run = lab.train({ text, model: { placement: "post", seed }, seed, steps: 20 });
+  test.each([
+    ["text", { text }],
+    ["the race's task", { task: "induction" }],
+  ])("on %s, post-norm's sublayers learn to add one vector to every token", async (_, data) => {
+    using run = lab.train({ ...data, model: { placement: "post", layers: 8, seed }, seed, steps: 20 });
     const sums = run.taps().flatMap((tap) => tap.match(/^blocks.*sum\d(?=\.left)/) ?? []);
     const look = () => {
-      const taps = sums.flatMap((sum) => [`${sum}.left`, `${sum}.right`]);
-      const { values } = run.trace({ inputs: run.heldOut().inputs.slice(0, 4) }, { taps });
-      const pairs = sums.map((sum) => [values[`${sum}.left`].data, values[`${sum}.right`].data]);
-      const dot = (a, b) => a.reduce((total, each, at) => total + each * b[at], 0);
+      const taps = sums.flatMap((name) => [`${name}.left`, `${name}.right`]);
+      const { inputs, targets } = run.heldOut();
+      const batch = { inputs: inputs.slice(0, 4), targets: targets.slice(0, 4) };
+      const { values, gradients } = run.trace(batch, { taps, gradients: true });
+      const streams = sums.map((name) => values[`${name}.left`]);
+      const updates = sums.map((name) => values[`${name}.right`]);
+      const arriving = sums.map((name) => gradients[`${name}.right`]);
+      const ofNeighbours = (tensors) => mean(pairs(tensors.map(sharedPart), cosine));
       return {
-        share: mean(pairs, ([x, u]) => Math.sqrt(dot(u, u) / dot(x, x))),
-        cosine: mean(pairs, ([x, u]) => dot(x, u) / Math.sqrt(dot(u, u) * dot(x, x))),
+        gradientsAlike: ofNeighbours(arriving),
+        updatesAlike: ofNeighbours(updates),
+        shared: mean(updates, (update) => cosine(sharedPart(update), update.data) ** 2),
+        alongStream: mean(updates, (update, at) => cosine(update.data, streams[at].data)),
+        ownPartsAlongStream: mean(updates, (update, at) => cosine(ownPart(update), ownPart(streams[at]))),
       };
     };
     const before = look();
     await Array.fromAsync(run);
     const after = look();
-    expect(Math.abs(before.cosine)).toBeLessThan(0.15);
-    expect(after.cosine).toBeGreaterThan(0.3);
-    expect(after.share).toBeGreaterThan(1.1 * before.share);
+    expect(before.gradientsAlike).toBeGreaterThan(0.6);
+    expect(Math.max(Math.abs(before.updatesAlike), Math.abs(before.alongStream))).toBeLessThan(0.15);
+    expect(Math.min(after.updatesAlike, after.alongStream)).toBeGreaterThan(0.3);
+    expect(1 - after.shared).toBeLessThan((1 - before.shared) / 2);
+    expect(after.ownPartsAlongStream).toBeLessThan(after.alongStream / 2);
   });
 
   test("a starved pre-norm model learns, and its first block moves as far as its last", async () => {
