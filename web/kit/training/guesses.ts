@@ -42,7 +42,7 @@ function draw(frame: Frame, guessers: readonly Guesser[]) {
       return svg`<text x=${left} y=${top - 4} fill=${fill}>${line}</text>`;
     });
   const key = note(
-    "Under each symbol is the guess at it. Grey guesses do not count towards accuracy: the pattern had not yet come round.",
+    "Under each symbol is the guess at it. Grey guesses count towards the loss, but not accuracy: the pattern had not yet come round.",
     0,
     colours.muted,
   );

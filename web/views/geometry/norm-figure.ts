@@ -76,7 +76,7 @@ function shrinkPanel(probe: Probe, sweep: Probe[]): Panel {
     holdsAxis: true,
     draw: (frame) =>
       lineChart(frame, {
-        x: { label: "Length of the input", log: true },
+        x: { label: "Length of the input (log scale)", log: true },
         y: { label: "Gradient passed back", log, min: log ? undefined : 0 },
         series: [{ label: "", style, x, y }],
         points: [{ x: length(probe.vector), y: length(probe.passed), style }],
