@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatFixed, formatNumber, formatTick, resolveAxis, spreadLabels } from "../../web/kit/charts/index.ts";
+import {
+  formatFixed,
+  formatNumber,
+  formatTick,
+  resolveAxis,
+  scaleOf,
+  spreadLabels,
+} from "../../web/kit/charts/index.ts";
 import { literal, variable } from "../../web/kit/literal.ts";
 import { readSettings, schemaOf } from "../../web/widget/settings/settings.ts";
 import { jsonFile } from "../../web/widget/share/saved.ts";
@@ -32,6 +39,14 @@ test("an axis has a usable range and few ticks, whatever its values and ends", (
     expect(ticks.length).toBeLessThan(14);
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test("a log axis spaces decades evenly, both ways, and has no tick where it has no place", () => {
+  const axis = resolveAxis({ label: "", log: true, ticks: [-1, 0, 1, 10, Number.NaN] }, [1, 100], 3);
+  const toY = scaleOf(axis, 300, 100);
+  expect(axis.ticks).toEqual([1, 10]);
+  expect([1, 10, 100].map(toY)).toEqual([300, 200, 100].map((place) => expect.closeTo(place, 9)));
+  expect(toY.invert(150)).toBeCloseTo(10 ** 1.5, 9);
 });
 
 test("labels never overlap or leave their room", () => {

@@ -28,6 +28,16 @@ test("every view computes in plain Node, with no DOM and no test runner", async 
   expect(computed).toEqual(views);
 });
 
+test("pictures that stand in one page do not take one another's clip paths", async () => {
+  const links = ["view=growth&y-max=5", "view=decomposition"];
+  const pictures = await evaluate(
+    `console.log(JSON.stringify(await Promise.all(${JSON.stringify(links)}.map(async (link) => (await runLink(link)).svg()))));`,
+  );
+  const ids = pictures.map((picture) => /<clipPath id="([^"]+)"/.exec(picture)[1]);
+  expect(new Set(ids).size).toBe(2);
+  for (const [index, id] of ids.entries()) expect(pictures[index]).toContain(`clip-path="url(#${id})"`);
+});
+
 test("a refusal is the module's own NormlabError, and an abort ends a race with its reason", async () => {
   const outcomes = await evaluate(`
     import { NormlabError } from "normlab";

@@ -12,7 +12,10 @@ export interface BundleOptions {
   plugins?: Plugin[];
 }
 
-/** Safari 15 cannot run the widget, but it must be able to parse the script in order to say so. */
+/**
+ * Safari 15 cannot run the widget, but it must be able to parse the script in order to say so. It has 16.0's syntax, and
+ * as a target it would turn every private field into a WeakMap, which costs 9 KB gzipped.
+ */
 const TARGETS = ["es2022", "safari16"];
 
 const LICENCES = "licences.json";

@@ -1,4 +1,4 @@
-// Student's t distribution for whole degrees of freedom. A general library adds 30 KB to the widget, gzipped.
+// Student's t distribution for 1, 2, 3... degrees of freedom. A general library adds 30 KB to the widget, gzipped.
 
 /** The hypergeometric series 2F1(a, 1; c; x), for 0 <= x < 1. */
 function series(a: number, c: number, x: number): number {

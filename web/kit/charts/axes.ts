@@ -26,7 +26,7 @@ const LARGEST = 1e270;
 
 /** NaN, infinity and, on a log axis, anything that is not positive leave a gap. */
 export function drawable(value: number | undefined, axis: Pick<Axis, "log">): value is number {
-  return value !== undefined && Math.abs(value) < LARGEST && (!axis.log || value > 1 / LARGEST);
+  return typeof value === "number" && Math.abs(value) < LARGEST && (!axis.log || value > 1 / LARGEST);
 }
 
 function linearTicks([low, high]: [number, number], count: number, integer = false): number[] {
@@ -61,7 +61,7 @@ export function resolveAxis(axis: Axis, values: Iterable<number>, tickCount: num
   const domain: [number, number] = [back(low), back(high)];
   const automatic = () => (axis.log ? logTicks(domain, tickCount) : linearTicks(domain, tickCount, axis.integer));
   const marked = axis.ticks ?? automatic().filter((tick) => !axis.integer || Number.isInteger(tick));
-  return { ...axis, domain, ticks: [...marked], format: axis.format ?? formatTick };
+  return { ...axis, domain, ticks: marked.filter((tick) => drawable(tick, axis)), format: axis.format ?? formatTick };
 }
 
 export interface Scale {

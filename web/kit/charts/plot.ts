@@ -45,8 +45,14 @@ function axisMarks(x: ResolvedAxis, y: ResolvedAxis, { toX, toY, left, right, to
     <text y=${top - 24} dy="0.71em" text-anchor="start">${y.log ? `${y.label} (log scale)` : y.label}</text>`;
 }
 
-/** An exported file holds several charts, each with a clip path of its own. */
-let chartsDrawn = 0;
+let clipsDrawn = 0;
+
+function clipTo(x: number, y: number, width: number, height: number, marks: Marks): Marks {
+  // The count starts anew for each file that Node exports, and a page may hold several of those.
+  const id = `normlab-clip-${++clipsDrawn}-${x}-${y}-${width}-${height}`;
+  return svg`<clipPath id=${id}><rect x=${x} y=${y} width=${width} height=${height} /></clipPath>
+    <g clip-path="url(#${id})">${marks}</g>`;
+}
 
 export interface Plot extends Partial<Margins> {
   x: ResolvedAxis;
@@ -60,12 +66,10 @@ export interface Plot extends Partial<Margins> {
 export function plot({ width, height }: Frame, { x, y, hasGrid = true, marks, ...given }: Plot): Chart {
   const { marginLeft: left, marginTop: top, marginRight, marginBottom } = { ...marginsFor(y), ...given };
   const [right, bottom] = [width - marginRight, height - marginBottom];
-  const id = `normlab-plane-${++chartsDrawn}`;
-  const clipped = (inside: Marks) => svg`<g clip-path="url(#${id})">${inside}</g>`;
+  const clipped = (inside: Marks) => clipTo(left, top, Math.max(0, right - left), Math.max(0, bottom - top), inside);
   const plane = { toX: scaleOf(x, left, right), toY: scaleOf(y, bottom, top), left, right, top, bottom, clipped };
   // Half a pixel puts a thin line on one row of pixels.
-  const content = svg`<clipPath id=${id}><rect x=${left} y=${top} width=${right - left} height=${bottom - top} /></clipPath>
-    <g transform="translate(0.5 0.5)">${axisMarks(x, y, plane, hasGrid)}${marks?.(plane)}</g>`;
+  const content = svg`<g transform="translate(0.5 0.5)">${axisMarks(x, y, plane, hasGrid)}${marks?.(plane)}</g>`;
   const holder = document.createElement("div");
   render(
     html`<svg width=${width} height=${height} viewBox="0 0 ${width} ${height}" font-size=${FONT_SIZE}
