@@ -1,4 +1,4 @@
-"""Writes fixtures/statistics.json: the t distribution and paired t-tests by SciPy, and Holm's correction by statsmodels.
+"""Writes fixtures/statistics.json: Student's t and paired t-tests by SciPy, and Holm's correction by statsmodels.
 
 pip install scipy statsmodels && python tests/api/make_study_fixtures.py
 """
