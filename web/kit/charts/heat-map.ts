@@ -12,7 +12,7 @@ import {
 } from "./colour-scale.ts";
 import { pointerPosition } from "./drawing.ts";
 import { formatNumber } from "./format.ts";
-import { type Chart, marginsFor, plot } from "./plot.ts";
+import { type Chart, MARGINS, plot } from "./plot.ts";
 import { addReadout, overlay } from "./readout.ts";
 import { colours, type Frame } from "./theme.ts";
 
@@ -78,7 +78,7 @@ export function heatMap(frame: Frame, spec: HeatMap): Chart {
     values.flatMap((column) => Array.from(column)),
   );
   const barHeight = COLOUR_BAR_HEIGHT + 4;
-  const marginBottom = marginsFor(y.axis).marginBottom + barHeight;
+  const marginBottom = MARGINS.marginBottom + barHeight;
   const chart = plot(
     { ...frame, height: frame.height + barHeight },
     { x: x.axis, y: y.axis, hasGrid: false, marginBottom },

@@ -6,7 +6,7 @@ import { formatNumber } from "./format.ts";
 import { directLabels } from "./line-labels.ts";
 import { bandMark, dotMarks, lineMark, ruleMark, textMark, withHalo } from "./marks.ts";
 import { addOverflowMarks, type Overflow } from "./overflow-marks.ts";
-import { type Chart, type Marks, marginsFor, type Plane, plot } from "./plot.ts";
+import { type Chart, type Marks, type Plane, plot } from "./plot.ts";
 import { addReadout, overlay } from "./readout.ts";
 import { colours, type Frame, type SeriesStyle } from "./theme.ts";
 
@@ -138,7 +138,7 @@ export function lineChart(frame: Frame, spec: LineChart): Chart {
     ...rules.filter(inRange).map(({ label, y }) => ({ label, style: RULE_STYLE, end: { y }, isLine: false })),
     ...rings.filter(inRange).map(({ label = "", style, y }) => ({ label, style, end: { y }, isLine: false })),
   ].filter(({ label }) => label);
-  const labels = directLabels(frame, labelled, marginsFor(y));
+  const labels = directLabels(frame, labelled);
   const empty = all.length > 0 && lines.every(({ visible, overflowAt }) => !visible.length && overflowAt == null);
   const allZero = spec.y.log && spec.series.some((series) => Array.from(series.y).includes(0));
   const whyEmpty = allZero ? "zero: off a log scale" : "undefined here";

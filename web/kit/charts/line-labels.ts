@@ -1,7 +1,7 @@
 import { nothing, svg } from "lit";
 import { SWATCH_WIDTH, sample, shorten, textWidth, wrapText } from "./drawing.ts";
 import { spreadLabels } from "./labels.ts";
-import type { Margins, Plane } from "./plot.ts";
+import { MARGINS, type Plane } from "./plot.ts";
 import { FONT_SIZE, type Frame, type SeriesStyle } from "./theme.ts";
 
 const LINE_HEIGHT = 14;
@@ -38,7 +38,7 @@ function legendRows(entries: readonly Labelled[], width: number) {
 }
 
 /** Labels beside the lines' ends. Where a few would crowd the chart, they become a legend under it. */
-export function directLabels(frame: Frame, entries: readonly Labelled[], margins: Margins) {
+export function directLabels(frame: Frame, entries: readonly Labelled[]) {
   const weightOf = ({ isLine }: Labelled) => (isLine ? 600 : 400);
   const isCrowd = entries.filter(({ isLine }) => isLine).length > CROWD;
   const room = Math.min(frame.width * (isCrowd ? 0.36 : 0.24), 130);
@@ -50,30 +50,30 @@ export function directLabels(frame: Frame, entries: readonly Labelled[], margins
   });
   const widest = Math.max(0, ...blocks.map(({ width }) => width));
   const stacked = blocks.reduce((sum, { size }) => sum + size, 0);
-  const height = Math.max(frame.height, isCrowd ? stacked + margins.marginTop + margins.marginBottom : 0);
-  const bottom = height - margins.marginBottom;
+  const height = Math.max(frame.height, isCrowd ? stacked + MARGINS.marginTop + MARGINS.marginBottom : 0);
+  const bottom = height - MARGINS.marginBottom;
   const ragged = blocks.some(({ lines }) => lines.length > 2);
 
-  if (!isCrowd && (ragged || widest > Math.max(room, 72) || stacked > bottom - margins.marginTop + 16)) {
+  if (!isCrowd && (ragged || widest > Math.max(room, 72) || stacked > bottom - MARGINS.marginTop + 16)) {
     const legend = legendRows(entries, frame.width);
     return {
       height: frame.height + legend.height + 4,
-      margins: { marginBottom: margins.marginBottom + legend.height + 4 },
+      margins: { marginBottom: MARGINS.marginBottom + legend.height + 4 },
       draw: () => svg`<g data-mark="labels" transform="translate(0 ${frame.height + 4})">${legend.content}</g>`,
     };
   }
 
   const gap = isCrowd ? CROWDED_GAP : GAP;
-  const marginRight = Math.max(margins.marginRight, Math.ceil(widest) + gap + 4);
+  const marginRight = Math.max(MARGINS.marginRight, Math.ceil(widest) + gap + 4);
   const left = frame.width - marginRight + gap;
   const draw = ({ toX, toY }: Plane) => {
     const wishes = blocks.map(({ entry: { end, rank }, size }) => ({
       size,
       rank,
       // Rounded, so that labels which end together keep their order.
-      target: Math.round(Math.max(margins.marginTop, Math.min(end ? toY(end.y) : bottom, bottom))),
+      target: Math.round(Math.max(MARGINS.marginTop, Math.min(end ? toY(end.y) : bottom, bottom))),
     }));
-    const centres = spreadLabels(wishes, margins.marginTop - 10, bottom + 6);
+    const centres = spreadLabels(wishes, MARGINS.marginTop - 10, bottom + 6);
     const texts = blocks.map(({ entry, lines }, index) => {
       const rows = lines.map((line, row) => {
         const y = (centres[index] ?? 0) + (row - (lines.length - 1) / 2) * LINE_HEIGHT;

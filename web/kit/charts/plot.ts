@@ -4,12 +4,8 @@ import { type ResolvedAxis, type Scale, scaleOf } from "./axes.ts";
 import { textWidth } from "./drawing.ts";
 import { colours, FONT_SIZE, type Frame } from "./theme.ts";
 
-export interface Margins {
-  marginTop: number;
-  marginRight: number;
-  marginBottom: number;
-  marginLeft: number;
-}
+/** The left margin is as wide as the labels of y's ticks need. */
+export const MARGINS = { marginTop: 28, marginRight: 16, marginBottom: 42 };
 
 /** The scales from values to pixels, and the edges in pixels. */
 export interface Plane {
@@ -26,12 +22,6 @@ export interface Plane {
 export type Marks = SVGTemplateResult | null | readonly Marks[];
 
 export type Chart = SVGSVGElement & { plane: Plane };
-
-/** With room for the labels of y's ticks. */
-export function marginsFor(y: ResolvedAxis): Margins {
-  const marginLeft = Math.ceil(Math.max(16, ...y.ticks.map((tick) => textWidth(y.format(tick))))) + 12;
-  return { marginTop: 28, marginRight: 16, marginBottom: 42, marginLeft };
-}
 
 function axisMarks(x: ResolvedAxis, y: ResolvedAxis, { toX, toY, left, right, top, bottom }: Plane, hasGrid: boolean) {
   const grid = y.ticks.map((tick) => `M${left} ${toY(tick)}H${right}`).join("");
@@ -54,7 +44,7 @@ function clipTo(x: number, y: number, width: number, height: number, marks: Mark
     <g clip-path="url(#${id})">${marks}</g>`;
 }
 
-export interface Plot extends Partial<Margins> {
+export interface Plot extends Partial<typeof MARGINS> {
   x: ResolvedAxis;
   y: ResolvedAxis;
   /** True unless given. */
@@ -64,7 +54,8 @@ export interface Plot extends Partial<Margins> {
 
 /** Titles and legends belong to the Panel and the Figure. */
 export function plot({ width, height }: Frame, { x, y, hasGrid = true, marks, ...given }: Plot): Chart {
-  const { marginLeft: left, marginTop: top, marginRight, marginBottom } = { ...marginsFor(y), ...given };
+  const { marginTop: top, marginRight, marginBottom } = { ...MARGINS, ...given };
+  const left = Math.ceil(Math.max(16, ...y.ticks.map((tick) => textWidth(y.format(tick))))) + 12;
   const [right, bottom] = [width - marginRight, height - marginBottom];
   const clipped = (inside: Marks) => clipTo(left, top, Math.max(0, right - left), Math.max(0, bottom - top), inside);
   const plane = { toX: scaleOf(x, left, right), toY: scaleOf(y, bottom, top), left, right, top, bottom, clipped };

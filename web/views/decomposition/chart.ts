@@ -12,8 +12,8 @@ import {
   formatFixed,
   formatNumber,
   lineMark,
+  MARGINS,
   type Marks,
-  marginsFor,
   type Plane,
   plot,
   resolveX,
@@ -100,8 +100,7 @@ export function stackedBars(frame: Frame, spec: StackedBars): Chart {
   const fill = (band: number) =>
     band === 0 ? colours["series-5"] : ramp(0.25 + (0.65 * (band - 1)) / Math.max(bands.length - 2, 1));
 
-  const { marginTop, marginBottom } = marginsFor(y);
-  const room = (frame.height - marginTop - marginBottom) / (LABEL_HEIGHT + 2);
+  const room = (frame.height - MARGINS.marginTop - MARGINS.marginBottom) / (LABEL_HEIGHT + 2);
   const labels = endLabels(spec, room).filter((label) => drawable(label.y, {}));
   const line = totals.map((total, layer) => ({ x: layer, y: drawable(total, {}) ? total : Number.NaN }));
   const dots = bars.length <= 25 ? bars.map(({ layer, total }) => ({ x: layer, y: total })) : [];
@@ -127,7 +126,7 @@ export function stackedBars(frame: Frame, spec: StackedBars): Chart {
     ]),
     labelMarks(plane),
   ];
-  const marginRight = Math.max(16, ...labels.map(({ text }) => textWidth(text, 12, 600) + 8));
+  const marginRight = Math.max(MARGINS.marginRight, ...labels.map(({ text }) => textWidth(text, 12, 600) + 8));
   const chart = plot(frame, { x, y, marginRight, marks });
   addOverflowMarks(chart, [{ label: "", style: { colour: colours.error }, overflowAt: overflowLayer }]);
   addBarReadout(chart, spec);
