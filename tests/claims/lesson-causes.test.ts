@@ -1,7 +1,8 @@
 // The lesson's causes, each tested by changing one thing. race.test.ts holds the race itself.
-import { mean, median, pairs, range, sum } from "d3-array";
+import { mean, median, pairs, range } from "d3-array";
 import { defaultText as text } from "normlab";
 import { describe, expect, test } from "vitest";
+import { dot } from "../../web/views/geometry/space.ts";
 import { relaxedSimd as lab } from "../api/engines.ts";
 
 const SEEDS = [0, 1, 2];
@@ -19,7 +20,6 @@ async function train(seed: number, model: object, options: object) {
   return { monitors, heldOutLoss, learns: heldOutLoss < lab.verdict(run).learningBelow };
 }
 
-const dot = (a, b) => sum(a, (each: number, at) => each * b[at]);
 const cosine = (a, b) => dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 
 /** The mean over all tokens, in each token's place. */
@@ -90,6 +90,9 @@ describe.each(SEEDS)("seed %i", (seed) => {
       const arriving = sums.map((name) => gradients[`${name}.right`]);
       const ofNeighbours = (tensors) => mean(pairs(tensors.map(sharedPart), cosine));
       return {
+        relativeLength: mean(updates, ({ data }, at) =>
+          Math.sqrt(dot(data, data) / dot(streams[at].data, streams[at].data)),
+        ),
         gradientsAlike: ofNeighbours(arriving),
         updatesAlike: ofNeighbours(updates),
         shared: mean(updates, (update) => cosine(sharedPart(update), update.data) ** 2),
@@ -103,6 +106,7 @@ describe.each(SEEDS)("seed %i", (seed) => {
     expect(before.gradientsAlike).toBeGreaterThan(0.6);
     expect(Math.max(Math.abs(before.updatesAlike), Math.abs(before.alongStream))).toBeLessThan(0.15);
     expect(Math.min(after.updatesAlike, after.alongStream)).toBeGreaterThan(0.3);
+    expect(after.relativeLength).toBeGreaterThan(1.1 * before.relativeLength);
     expect(1 - after.shared).toBeLessThan((1 - before.shared) / 2);
     expect(after.ownPartsAlongStream).toBeLessThan(after.alongStream / 2);
   });
